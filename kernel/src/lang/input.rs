@@ -1,0 +1,73 @@
+//! What a host hands to a front end.
+
+use alloc::{string::String, vec::Vec};
+
+/// Text with the name that messages call it by.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceFile {
+    pub(crate) name: String,
+    pub(crate) text: String,
+}
+
+impl SourceFile {
+    /// The text may start with a byte-order mark and end its lines with LF, CRLF or CR.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { name: name.into(), text: text.into() }
+    }
+}
+
+/// A model's text, and all else that decides what it means.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub(crate) main: SourceFile,
+    pub(crate) defines: Vec<String>,
+    pub(crate) claims: Vec<SourceFile>,
+    pub(crate) formulas: Vec<String>,
+}
+
+impl Source {
+    /// A Promela model.
+    pub fn promela(main: SourceFile) -> Self {
+        Self { main, defines: Vec::new(), claims: Vec::new(), formulas: Vec::new() }
+    }
+
+    /// Defines a macro before the model is read: `NAME`, which stands for 1, or `NAME=VALUE`.
+    #[must_use]
+    pub fn define(mut self, definition: impl Into<String>) -> Self {
+        self.defines.push(definition.into());
+        self
+    }
+
+    /// Adds a file of never claims or `ltl` blocks, read after the model and with its macros.
+    #[must_use]
+    pub fn claims(mut self, file: SourceFile) -> Self {
+        self.claims.push(file);
+        self
+    }
+
+    /// Adds an LTL formula, which may use the model's macros. It is named like an `ltl` block without a name.
+    #[must_use]
+    pub fn ltl(mut self, formula: impl Into<String>) -> Self {
+        self.formulas.push(formula.into());
+        self
+    }
+}
+
+/// Finds the files that `#include` names. The kernel never opens one itself.
+pub trait Includes {
+    /// The file that `path` means when the file named `from` includes it.
+    ///
+    /// # Errors
+    /// Why it cannot be read, in words for the user.
+    fn include(&mut self, from: &str, path: &str) -> Result<SourceFile, String>;
+}
+
+/// Refuses every `#include`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NoIncludes;
+
+impl Includes for NoIncludes {
+    fn include(&mut self, _from: &str, _path: &str) -> Result<SourceFile, String> {
+        Err("this program gives models no other files".into())
+    }
+}

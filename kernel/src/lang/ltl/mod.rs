@@ -1,0 +1,1 @@
+//! From LTL formulas to Büchi automata.

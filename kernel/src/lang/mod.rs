@@ -1,0 +1,9 @@
+//! The language front ends: source text in, a model or diagnostics out.
+
+mod diagnostic;
+mod input;
+pub(crate) mod ltl;
+pub(crate) mod promela;
+
+pub use diagnostic::{Diagnostic, Note, Position, Severity};
+pub use input::{Includes, NoIncludes, Source, SourceFile};
