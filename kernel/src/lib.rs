@@ -14,3 +14,11 @@ mod model;
 
 #[cfg(feature = "alloc")]
 pub use lang::{Diagnostic, Includes, NoIncludes, Note, Position, Severity, Source, SourceFile};
+
+#[cfg(feature = "alloc")]
+mod check;
+mod system;
+
+#[cfg(feature = "alloc")]
+pub use check::*;
+pub use system::{Engine, Reason, Verdict, Violation};

@@ -1,0 +1,69 @@
+//! Steps and states in the words of the source.
+
+use alloc::{string::String, vec::Vec};
+
+use serde::Serialize;
+
+/// A statement of the source.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Statement {
+    /// The name of the process type or claim that contains it; empty for a global declaration.
+    pub process: String,
+    /// The file's name.
+    pub file: String,
+    /// From 1.
+    pub line: u32,
+    /// From 1, in characters.
+    pub column: u32,
+    /// As the author wrote it, on one line.
+    pub text: String,
+}
+
+/// One step of a trace. A rendezvous is two, the send and then the receive.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Step {
+    /// The number of the process that moves.
+    pub pid: u32,
+    /// What it executes.
+    #[serde(flatten)]
+    pub statement: Statement,
+    /// The variables and channels that change.
+    pub changes: Vec<Value>,
+    /// What it prints.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub output: String,
+    /// Remarks, such as that a value was truncated or a process started.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+/// The contents of a variable or a channel.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Value {
+    /// Such as `flag[1]`.
+    pub name: String,
+    /// The process that it belongs to, unless it is global.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pid: Option<u32>,
+    /// A number or a name; for a channel its messages, oldest first, such as `[(ack, 1), (ack, 0)]`.
+    pub value: String,
+}
+
+/// Where a process is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Process {
+    /// Its number.
+    pub pid: u32,
+    /// The name of its type.
+    pub name: String,
+    /// Whether it may rest here for ever.
+    pub valid_end: bool,
+    /// The statements among which it chooses next.
+    pub next: Vec<Statement>,
+    /// What those statements read: the values that keep a blocked process waiting.
+    pub reads: Vec<Value>,
+}
