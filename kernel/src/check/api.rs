@@ -19,11 +19,17 @@ pub struct CompileError {
 
 impl Model {
     /// Reads a model.
-    pub fn compile(source: &Source, includes: &mut dyn Includes) -> Result<Self, CompileError> { todo!() }
+    pub fn compile(source: &Source, includes: &mut dyn Includes) -> Result<Self, CompileError> {
+        todo!()
+    }
     /// The warnings about the source. A [`Report`] repeats them.
-    pub fn warnings(&self) -> &[Diagnostic] { todo!() }
+    pub fn warnings(&self) -> &[Diagnostic] {
+        todo!()
+    }
     /// Executes a trail and confirms its violation.
-    pub fn replay(&self, trail: &Trail) -> Result<Counterexample, TrailError> { todo!() }
+    pub fn replay(&self, trail: &Trail) -> Result<Counterexample, TrailError> {
+        todo!()
+    }
 }
 
 /// A running check. `memory` is its whole budget; it need not be zeroed, and is touched from the start upwards.
@@ -31,16 +37,26 @@ pub struct Check<M>(M);
 
 impl<M: AsMut<[u8]>> Check<M> {
     /// Fails on a property that the model does not have.
-    pub fn new(model: &Model, options: &Options, memory: M) -> Result<Self, CompileError> { todo!() }
+    pub fn new(model: &Model, options: &Options, memory: M) -> Result<Self, CompileError> {
+        todo!()
+    }
     /// The names of the properties, in the order of the results.
-    pub fn properties(&self) -> impl Iterator<Item = &str> { core::iter::empty() }
+    pub fn properties(&self) -> impl Iterator<Item = &str> {
+        core::iter::empty()
+    }
     /// Works on one property for about `fuel` transitions (tens of nanoseconds each). `None` when all is done.
     /// The progress names the property that this call worked on.
-    pub fn run(&mut self, fuel: u64) -> Option<Progress> { todo!() }
+    pub fn run(&mut self, fuel: u64) -> Option<Progress> {
+        todo!()
+    }
     /// Runs to the end.
-    pub fn finish(self) -> Report { todo!() }
+    pub fn finish(self) -> Report {
+        todo!()
+    }
     /// Ends now: what is undecided is inconclusive for `reason`, and a counterexample is the best so far.
-    pub fn stop(self, reason: Reason) -> Report { todo!() }
+    pub fn stop(self, reason: Reason) -> Report {
+        todo!()
+    }
 }
 
 /// A replayed violation.
@@ -49,25 +65,45 @@ pub struct Counterexample {}
 
 impl Counterexample {
     /// How the property fails.
-    pub fn kind(&self) -> Violation { todo!() }
+    pub fn kind(&self) -> Violation {
+        todo!()
+    }
     /// One sentence on what goes wrong.
-    pub fn message(&self) -> &str { todo!() }
+    pub fn message(&self) -> &str {
+        todo!()
+    }
     /// The statement at fault, for an assertion or a run-time error.
-    pub fn culprit(&self) -> Option<&Position> { todo!() }
+    pub fn culprit(&self) -> Option<&Position> {
+        todo!()
+    }
     /// The number of steps, stem and cycle together.
-    pub fn steps(&self) -> u64 { todo!() }
+    pub fn steps(&self) -> u64 {
+        todo!()
+    }
     /// Whether no counterexample is shorter.
-    pub fn is_shortest(&self) -> bool { todo!() }
+    pub fn is_shortest(&self) -> bool {
+        todo!()
+    }
     /// For a cycle, the steps before it. Equal to `steps` when the run ends and its last state repeats.
-    pub fn cycle_start(&self) -> Option<u64> { todo!() }
+    pub fn cycle_start(&self) -> Option<u64> {
+        todo!()
+    }
     /// The steps, executed as they are asked for: there may be millions.
-    pub fn trace(&self) -> impl Iterator<Item = Step> { core::iter::empty() }
+    pub fn trace(&self) -> impl Iterator<Item = Step> {
+        core::iter::empty()
+    }
     /// For a deadlock or a run that ends, every process in the last state. For a cycle, those that never move in it.
-    pub fn stuck(&self) -> &[Process] { todo!() }
+    pub fn stuck(&self) -> &[Process] {
+        todo!()
+    }
     /// The global variables and channels in the last state.
-    pub fn values(&self) -> &[Value] { todo!() }
+    pub fn values(&self) -> &[Value] {
+        todo!()
+    }
     /// What to save.
-    pub fn trail(&self) -> &Trail { todo!() }
+    pub fn trail(&self) -> &Trail {
+        todo!()
+    }
 }
 
 /// A saved counterexample.
@@ -85,13 +121,21 @@ pub enum TrailError {
 
 impl Trail {
     /// Reads a trail file.
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, TrailError> { todo!() }
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, TrailError> {
+        todo!()
+    }
     /// The contents of a trail file.
-    pub fn to_bytes(&self) -> Vec<u8> { todo!() }
+    pub fn to_bytes(&self) -> Vec<u8> {
+        todo!()
+    }
     /// The name of the property that it violates.
-    pub fn property(&self) -> &str { todo!() }
+    pub fn property(&self) -> &str {
+        todo!()
+    }
     /// The model's text with the defines, claims and formulas of the check. Later defines override these.
-    pub fn source(&self, main: SourceFile) -> Source { todo!() }
+    pub fn source(&self, main: SourceFile) -> Source {
+        todo!()
+    }
 }
 
 /// One run of a model, a move at a time.
@@ -111,17 +155,31 @@ pub struct Ending {
 
 impl Simulation {
     /// Starts in the initial state.
-    pub fn new(model: &Model, seed: u64) -> Self { todo!() }
+    pub fn new(model: &Model, seed: u64) -> Self {
+        todo!()
+    }
     /// The moves that are possible now, each as its steps: one, or two for a rendezvous. Empty once the run has ended.
-    pub fn moves(&mut self) -> Vec<Vec<Step>> { todo!() }
+    pub fn moves(&mut self) -> Vec<Vec<Step>> {
+        todo!()
+    }
     /// Takes the move with this index in [`Self::moves`]; `None` if there is none.
-    pub fn take(&mut self, index: usize) -> Option<Vec<Step>> { todo!() }
+    pub fn take(&mut self, index: usize) -> Option<Vec<Step>> {
+        todo!()
+    }
     /// Takes a random move; `None` once the run has ended.
-    pub fn take_random(&mut self) -> Option<Vec<Step>> { todo!() }
+    pub fn take_random(&mut self) -> Option<Vec<Step>> {
+        todo!()
+    }
     /// How the run ended, if it has.
-    pub fn ending(&self) -> Option<Ending> { todo!() }
+    pub fn ending(&self) -> Option<Ending> {
+        todo!()
+    }
     /// Where the processes are.
-    pub fn processes(&self) -> Vec<Process> { todo!() }
+    pub fn processes(&self) -> Vec<Process> {
+        todo!()
+    }
     /// The global variables and channels.
-    pub fn values(&self) -> Vec<Value> { todo!() }
+    pub fn values(&self) -> Vec<Value> {
+        todo!()
+    }
 }

@@ -1,0 +1,5 @@
+//! What the engines search.
+
+mod verdict;
+
+pub use verdict::{Engine, Reason, Verdict, Violation};

@@ -1,0 +1,63 @@
+//! What a check can conclude.
+
+/// The answer for one property.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// A complete search found no violation.
+    Holds,
+    /// A counterexample was found and replayed.
+    Violated(Violation),
+    /// Neither was established.
+    Inconclusive(Reason),
+}
+
+/// How a property fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "alloc", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[non_exhaustive]
+pub enum Violation {
+    // Trails store these by position: add new ones at the end.
+    /// An assertion is false.
+    Assertion,
+    /// Nothing can move, and the state is not a valid end.
+    Deadlock,
+    /// A step cannot be carried out: a bad index, a division by zero and the like.
+    Runtime,
+    /// A finite run breaks a temporal property, whatever follows it.
+    Claim,
+    /// An infinite run, a stem and then a cycle, breaks a temporal property.
+    Cycle,
+}
+
+/// Why a check ended without an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "alloc", derive(serde::Serialize), serde(rename_all = "lowercase"))]
+#[non_exhaustive]
+pub enum Reason {
+    /// The memory budget is spent.
+    Memory,
+    /// The host's time limit passed.
+    Time,
+    /// The user stopped it.
+    Interrupted,
+    /// The search found nothing, but did not cover every run.
+    Incomplete,
+    /// The engine cannot check this property.
+    Unsupported,
+    /// A counterexample did not replay. This is a bug in Gimlet, or in a transition system that is not deterministic.
+    Internal,
+}
+
+/// A way to search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "alloc", derive(serde::Serialize), serde(rename_all = "lowercase"))]
+#[non_exhaustive]
+pub enum Engine {
+    /// Shares time and memory among the others. A result names the one that decided.
+    #[default]
+    Auto,
+    /// Breadth-first search, which finds a shortest counterexample.
+    Bfs,
+    /// Depth-first search, which reaches deep bugs sooner.
+    Dfs,
+}
