@@ -1,0 +1,204 @@
+//! The commands and their options. Scripts rely on these names: add to them, and never rename one.
+
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use gimlet_kernel::{Engine, Options};
+
+const EXAMPLES: &str = "\
+Examples:
+  gimlet check model.pml                      safety and all other properties
+  gimlet check model.pml --ltl '<> done' --fair
+  gimlet check model.pml -D N=4 --trail bug.trail
+  gimlet replay model.pml bug.trail";
+
+const CHECK_STATUSES: &str = "\
+Exit status:
+  0  every property holds
+  1  a property is violated
+  2  bad input or usage
+  3  none is violated, and one is inconclusive";
+
+/// A model checker for Promela
+#[derive(Debug, Parser)]
+#[command(name = "gimlet", version, args_override_self = true, max_term_width = 100, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// Prove a model's properties, or show a run that breaks one
+    #[command(after_help = CHECK_STATUSES)]
+    Check(Box<CheckArgs>),
+    /// Execute a saved counterexample again and show every step
+    Replay(ReplayArgs),
+    /// Show one run of a model, chosen at random or by you
+    Simulate(SimulateArgs),
+}
+
+/// What every command needs to read a model.
+#[derive(Debug, Args)]
+pub struct ModelArgs {
+    /// The model's file, or - for standard input
+    #[arg(value_name = "MODEL")]
+    pub path: PathBuf,
+    /// Define a macro, as 1 if there is no value
+    #[arg(short = 'D', value_name = "NAME[=VALUE]", help_heading = "Model")]
+    pub defines: Vec<String>,
+    /// Look here too for files to #include
+    #[arg(short = 'I', value_name = "DIR", help_heading = "Model")]
+    pub include_dirs: Vec<PathBuf>,
+    /// The model's language, whatever its file is called
+    #[arg(long, help_heading = "Model")]
+    pub lang: Option<Language>,
+}
+
+#[derive(Debug, Args)]
+pub struct CheckArgs {
+    /// Check only this: safety, never, accept, progress, or the name of an ltl block or claim. Repeatable
+    /// [default: safety and all that the model has]
+    #[arg(long = "property", value_name = "NAME", help_heading = "Properties")]
+    pub properties: Vec<String>,
+    /// Check this LTL formula too. Repeatable
+    #[arg(long = "ltl", value_name = "FORMULA", help_heading = "Properties")]
+    pub formulas: Vec<String>,
+    /// Read never claims or ltl blocks from this file too. Repeatable
+    #[arg(long = "claim", value_name = "FILE", help_heading = "Properties")]
+    pub claims: Vec<PathBuf>,
+    /// Consider only runs that are weakly fair to every process
+    #[arg(long, help_heading = "Properties")]
+    pub fair: bool,
+    /// Go on past these errors, separated by commas
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', help_heading = "Properties")]
+    pub ignore: Vec<Ignorable>,
+
+    /// How to search: breadth first, depth first, or with time and memory shared between them
+    #[arg(long, default_value = "auto", help_heading = "Search")]
+    pub engine: EngineName,
+    /// The most memory to search in, such as 64K, 512M or 8G [default: 2G]
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Search")]
+    pub memory: Option<u64>,
+    /// The most time for the whole run, such as 500ms, 30s or 5m
+    #[arg(long, value_name = "DURATION", value_parser = duration, help_heading = "Search")]
+    pub time: Option<Duration>,
+    /// The most steps on a path. A search that this cuts short is inconclusive
+    #[arg(long, value_name = "N", help_heading = "Search")]
+    pub depth: Option<u32>,
+    /// The source of every random choice
+    #[arg(long, value_name = "N", default_value = "0", help_heading = "Search")]
+    pub seed: u64,
+    /// Report up to N violations of safety, each at a place of its own
+    #[arg(long, value_name = "N", default_value = "1", help_heading = "Search")]
+    pub max_errors: NonZeroUsize,
+    /// Report the first counterexample found, without looking for a shorter one
+    #[arg(long, help_heading = "Search")]
+    pub no_shorten: bool,
+    /// Whether to allow reductions. None exists yet, so both values search every state
+    #[arg(long, default_value = "auto", help_heading = "Search")]
+    pub reduce: Reduction,
+    /// The most threads to use. A search uses one, whatever N is
+    #[arg(long, value_name = "N", help_heading = "Search")]
+    pub threads: Option<NonZeroUsize>,
+
+    /// Save the first violated property's counterexample, for `gimlet replay`
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub trail: Option<PathBuf>,
+    /// Save every counterexample in this folder, as MODEL.PROPERTY.trail
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    pub trail_dir: Option<PathBuf>,
+    /// Show every step of a long counterexample, and every unreached statement
+    #[arg(long, help_heading = "Output")]
+    pub full_trace: bool,
+    /// Print one JSON object and nothing else
+    #[arg(long, help_heading = "Output")]
+    pub json: bool,
+
+    #[command(flatten)]
+    pub model: ModelArgs,
+}
+
+impl CheckArgs {
+    pub fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.properties.clone_from(&self.properties);
+        options.fair = self.fair;
+        options.ignore_deadlocks = self.ignore.contains(&Ignorable::Deadlock);
+        options.ignore_assertions = self.ignore.contains(&Ignorable::Assertion);
+        options.engine = match self.engine {
+            EngineName::Auto => Engine::Auto,
+            EngineName::Bfs => Engine::Bfs,
+            EngineName::Dfs => Engine::Dfs,
+        };
+        options.depth = self.depth;
+        options.seed = self.seed;
+        options.max_errors = self.max_errors.get();
+        options.shorten = !self.no_shorten;
+        options
+    }
+}
+
+#[derive(Debug, Args)]
+pub struct ReplayArgs {
+    #[command(flatten)]
+    pub model: ModelArgs,
+    /// A file that `gimlet check --trail` saved. It remembers the defines, claims and formulas of that check
+    pub trail: PathBuf,
+}
+
+#[derive(Debug, Args)]
+pub struct SimulateArgs {
+    /// The source of every random choice
+    #[arg(long, value_name = "N", default_value = "0")]
+    pub seed: u64,
+    /// Stop after N steps [default: 1000, or no limit with --interactive]
+    #[arg(long, value_name = "N")]
+    pub steps: Option<NonZeroU64>,
+    /// Ask which move to take wherever there is a choice
+    #[arg(long)]
+    pub interactive: bool,
+    #[command(flatten)]
+    pub model: ModelArgs,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Language {
+    Promela,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Ignorable {
+    Deadlock,
+    Assertion,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum EngineName {
+    Auto,
+    Bfs,
+    Dfs,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum Reduction {
+    Auto,
+    None,
+}
+
+/// Whether arguments that do not parse ask for JSON all the same.
+pub fn mention_json() -> bool {
+    std::env::args_os().skip(1).take_while(|argument| argument != "--").any(|argument| argument == "--json")
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    let bytes = parse_size::Config::new().with_binary().parse_size(text).ok();
+    bytes.filter(|&bytes| bytes > 0).ok_or("expected a size above zero, such as 64K, 512M or 2G")
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let duration = humantime::parse_duration(text).ok();
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a time above zero, such as 500ms, 30s or 5m")
+}

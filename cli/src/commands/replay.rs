@@ -1,0 +1,25 @@
+//! `gimlet replay`: executes a saved counterexample on the model.
+
+use gimlet_kernel::Trail;
+
+use crate::args::ReplayArgs;
+use crate::exit::{Failure, Status, cause};
+use crate::files;
+use crate::show::{self, Screen};
+use crate::sources::Sources;
+
+const MAX_TRAIL_BYTES: u64 = 512 << 20;
+
+pub fn replay(args: &ReplayArgs) -> Result<Status, Failure> {
+    let refuse = |message: String| Failure::about(&args.trail, message);
+    let mut sources = Sources::new(&args.model, None);
+    let main = sources.main()?;
+    let bytes = files::read(&args.trail, MAX_TRAIL_BYTES)
+        .map_err(|error| refuse(format!("cannot read the trail: {}", cause(&error))))?;
+    let trail = Trail::from_bytes(&bytes).map_err(|error| refuse(error.to_string()))?;
+    let model = sources.compile(trail.source(main))?;
+    let counterexample = model.replay(&trail).map_err(|error| refuse(error.to_string()))?;
+    show::diagnostics(model.warnings());
+    Screen::new(args.model.name()).replay(trail.property(), &counterexample).map_err(Failure::Output)?;
+    Ok(Status::Violated)
+}

@@ -1,0 +1,71 @@
+//! A counterexample: what goes wrong, the steps that lead there, and the state that they end in.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use gimlet_kernel::{Counterexample, Position, Verdict, Violation};
+
+use super::screen::{PLAIN, Screen};
+use super::units::{Count, Counted};
+
+/// A trace of up to this many steps is shown whole.
+const SHORT: u64 = 100;
+/// How many steps of a longer one are shown at its start, on each side of the start of its cycle, and at its end.
+const HEAD: u64 = 20;
+const AROUND_CYCLE: u64 = 10;
+const TAIL: u64 = 40;
+
+impl Screen {
+    /// All that `gimlet replay` prints.
+    pub fn replay(&mut self, property: &str, counterexample: &Counterexample) -> io::Result<()> {
+        self.verdict(property, Verdict::Violated(counterexample.kind()), "the trail reproduces it")?;
+        self.counterexample(counterexample, true)?;
+        self.out.flush()
+    }
+
+    pub(super) fn counterexample(&mut self, counterexample: &Counterexample, full: bool) -> io::Result<()> {
+        self.fault(counterexample.message(), counterexample.culprit())?;
+        self.heading(&summary(counterexample))?;
+        let (steps, stem) = (counterexample.steps(), counterexample.cycle_start());
+        let windows = if full || steps <= SHORT { [0..steps, 0..0, 0..0] } else { windows(steps, stem) };
+        let shown = (1..).zip(counterexample.trace()).filter(|(n, _)| windows.iter().any(|w| w.contains(&(n - 1))));
+        self.steps(shown, steps, stem)?;
+
+        let stuck = match stem {
+            Some(stem) if stem < steps => "These never move in the cycle:",
+            _ if counterexample.kind() == Violation::Deadlock => "Where each process is stuck:",
+            _ => "Where each process stays:",
+        };
+        self.processes(stuck, counterexample.stuck())?;
+        self.values("Values at the end:", counterexample.values(), full)
+    }
+
+    /// What goes wrong, and where in a form that editors can follow.
+    pub(super) fn fault(&mut self, message: &str, culprit: Option<&Position>) -> io::Result<()> {
+        self.paragraph(PLAIN, message)?;
+        match culprit {
+            Some(Position { file, line, column, .. }) => self.paragraph(PLAIN, &format!("at {file}:{line}:{column}")),
+            None => Ok(()),
+        }
+    }
+}
+
+fn summary(counterexample: &Counterexample) -> String {
+    let steps = counterexample.steps();
+    let length = match counterexample.cycle_start() {
+        None if steps == 0 => return "This is so in the initial state, before any step.".into(),
+        Some(_) if steps == 0 => return "The run stays in the initial state for ever.".into(),
+        None => Counted(steps, "step").to_string(),
+        Some(0) => format!("a cycle of {}", Counted(steps, "step")),
+        Some(stem) if stem == steps => format!("{}, whose last state lasts for ever", Counted(steps, "step")),
+        Some(stem) => format!("{}, then a cycle of {}", Counted(stem, "step"), Count(steps - stem)),
+    };
+    let rank = if counterexample.is_shortest() { "none is shorter" } else { "a shorter one may exist" };
+    format!("Counterexample: {length} ({rank})")
+}
+
+/// The steps to show of a long trace, counted from 0.
+fn windows(steps: u64, stem: Option<u64>) -> [Range<u64>; 3] {
+    let cycle = stem.map_or(0..0, |stem| stem.saturating_sub(AROUND_CYCLE)..stem + AROUND_CYCLE);
+    [0..HEAD, cycle, steps - TAIL..steps]
+}

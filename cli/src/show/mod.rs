@@ -1,0 +1,29 @@
+//! All that the user sees. Results go to standard output; diagnostics and progress go to standard error.
+
+mod counterexample;
+mod diagnostic;
+mod progress;
+mod report;
+mod screen;
+mod simulation;
+mod state;
+mod table;
+mod text;
+pub mod units;
+
+use std::io::{self, BufWriter, Write};
+
+use gimlet_kernel::Report;
+
+pub use diagnostic::diagnostics;
+pub use progress::ProgressLine;
+pub use screen::Screen;
+pub use table::Table;
+
+/// Prints the report as one line of JSON.
+pub fn json(report: &Report) -> io::Result<()> {
+    let mut output = BufWriter::new(io::stdout().lock());
+    serde_json::to_writer(&mut output, report)?;
+    writeln!(output)?;
+    output.flush()
+}

@@ -1,0 +1,49 @@
+//! The line on a terminal that shows a long search to be alive.
+
+use std::time::{Duration, Instant};
+
+use gimlet_kernel::Progress;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::text::printable;
+use super::units::{Bytes, Counted, Seconds};
+
+/// A check that ends sooner than this shows no progress.
+const QUIET: Duration = Duration::from_millis(500);
+const REFRESH: Duration = Duration::from_millis(100);
+
+/// Erased when dropped. Draws nothing unless standard error is a terminal.
+pub struct ProgressLine {
+    started: Instant,
+    budget: u64,
+    due: Instant,
+    bar: Option<ProgressBar>,
+}
+
+impl ProgressLine {
+    pub fn new(started: Instant, budget: u64) -> Self {
+        Self { started, budget, due: started + QUIET, bar: None }
+    }
+
+    pub fn update(&mut self, now: Instant, property: &str, progress: &Progress) {
+        if now < self.due {
+            return;
+        }
+        self.due = now + REFRESH;
+        let found = progress.steps.map(|steps| format!("violated in {}, shortening; ", Counted(steps, "step")));
+        self.bar.get_or_insert_with(bar).set_message(format!(
+            "{}: {}{}, {} of {}, {}",
+            printable(property),
+            found.unwrap_or_default(),
+            Counted(progress.states, "state"),
+            Bytes(progress.bytes),
+            Bytes(self.budget),
+            Seconds((now - self.started).as_secs_f64()),
+        ));
+    }
+}
+
+fn bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
+    ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,161 @@
+//! The result of a check: a verdict for each property, with the evidence for it.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use gimlet_kernel::{Outcome, Report, Statement, Verdict};
+
+use super::screen::{BAD, FAINT, GOOD, PLAIN, STRONG, Screen, UNSURE};
+use super::text::{listed, padded, printable, width, wrapped};
+use super::units::{Bytes, Count, Counted, Seconds};
+
+/// Up to this many unreached statements are quoted; of more, only the lines are listed.
+const MAX_QUOTED: usize = 10;
+
+impl Screen {
+    /// All that `gimlet check` prints. With `full`, nothing is left out for being long.
+    pub fn report(&mut self, report: &Report, trails: &[PathBuf], full: bool) -> io::Result<()> {
+        let mut wants_space = false;
+        for outcome in &report.results {
+            let has_details = has_details(outcome);
+            if wants_space {
+                writeln!(self.out)?;
+            }
+            self.outcome(outcome, full)?;
+            wants_space = has_details;
+        }
+        if report.results.len() > 1 {
+            self.totals(&report.results)?;
+        }
+        if !trails.is_empty() {
+            writeln!(self.out)?;
+        }
+        for path in trails {
+            writeln!(self.out, "Saved {}, for `gimlet replay`.", printable(&path.to_string_lossy()))?;
+        }
+        self.out.flush()
+    }
+
+    /// `property: verdict`, with a remark beside it if there is room, and else beneath.
+    pub(super) fn verdict(&mut self, property: &str, verdict: Verdict, remark: &str) -> io::Result<()> {
+        let (style, word) = match verdict {
+            Verdict::Holds => (GOOD, "holds"),
+            Verdict::Violated(_) => (BAD, "violated"),
+            Verdict::Inconclusive(_) => (UNSURE, "inconclusive"),
+        };
+        let line = format!("{STRONG}{}:{STRONG:#} {style}{word}{style:#}", printable(property));
+        let beside = format!("{line} {FAINT}({remark}){FAINT:#}");
+        if width(&beside) <= self.width {
+            return writeln!(self.out, "{beside}");
+        }
+        writeln!(self.out, "{line}")?;
+        self.paragraph(FAINT, remark)
+    }
+
+    fn outcome(&mut self, outcome: &Outcome, full: bool) -> io::Result<()> {
+        self.verdict(&outcome.property, outcome.verdict, &effort(outcome))?;
+        match (&outcome.counterexample, &outcome.message) {
+            (Some(counterexample), _) => self.counterexample(counterexample, full)?,
+            (None, Some(message)) => self.paragraph(PLAIN, message)?,
+            (None, None) => {}
+        }
+        for (number, other) in (2..).zip(&outcome.others) {
+            writeln!(self.out)?;
+            let rank = format!("error {number} of {}", outcome.others.len() + 1);
+            self.verdict(&outcome.property, Verdict::Violated(other.kind()), &rank)?;
+            self.counterexample(other, full)?;
+        }
+        if outcome.counterexample.is_some() && !outcome.notes.is_empty() {
+            writeln!(self.out)?;
+        }
+        for note in &outcome.notes {
+            self.paragraph(PLAIN, &format!("note: {note}"))?;
+        }
+        self.unreached(&outcome.unreached, full)
+    }
+
+    fn unreached(&mut self, statements: &[Statement], full: bool) -> io::Result<()> {
+        if statements.is_empty() {
+            return Ok(());
+        }
+        let quoted = full || statements.len() <= MAX_QUOTED;
+        let count = Counted(statements.len() as u64, "statement");
+        self.paragraph(
+            PLAIN,
+            &format!("{count} never reached{}:", if quoted { "" } else { " (--full-trace quotes them)" }),
+        )?;
+        let name_width = statements.iter().map(|statement| width(&statement.process)).max().unwrap_or(0);
+        let place_width = statements.iter().map(|statement| width(&self.place_of(statement))).max().unwrap_or(0);
+        let room = self.width.saturating_sub(name_width + 6).max(self.width / 2);
+        for group in statements.chunk_by(|a, b| a.process == b.process) {
+            let lines =
+                if quoted { self.quotations(group, place_width, room) } else { listed(self.lines(group), room) };
+            let mut name = printable(&group[0].process);
+            for line in lines {
+                writeln!(self.out, "    {}  {line}", padded(&std::mem::take(&mut name), name_width))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn quotations(&self, statements: &[Statement], place_width: usize, room: usize) -> Vec<String> {
+        let indent = " ".repeat((place_width + 4).min(room / 2));
+        let quote = |statement: &Statement| {
+            let text = format!("{}  {}", padded(&self.place_of(statement), place_width), printable(&statement.text));
+            Vec::from_iter(wrapped(&text, room, &indent).into_iter().map(String::from))
+        };
+        statements.iter().flat_map(quote).collect()
+    }
+
+    /// `line 3`, `7-9`, `queue.h:12`: neighbouring lines as one range.
+    fn lines(&self, statements: &[Statement]) -> Vec<String> {
+        let runs = statements.chunk_by(|a, b| a.file == b.file && (a.line..=a.line + 1).contains(&b.line));
+        let range = |(index, run): (usize, &[Statement])| {
+            let (first, last) = (&run[0], &run[run.len() - 1]);
+            let start = if index == 0 { self.place_of(first) } else { self.line_of(first) };
+            if first.line == last.line { start } else { format!("{start}-{}", last.line) }
+        };
+        runs.enumerate().map(range).collect()
+    }
+
+    /// The last line, so that a verdict above a long trace is not missed.
+    fn totals(&mut self, results: &[Outcome]) -> io::Result<()> {
+        let named = |wanted: fn(Verdict) -> bool| -> Vec<_> {
+            results
+                .iter()
+                .filter(|outcome| wanted(outcome.verdict))
+                .map(|outcome| printable(&outcome.property))
+                .collect()
+        };
+        let violated = named(|verdict| matches!(verdict, Verdict::Violated(_)));
+        let inconclusive = named(|verdict| matches!(verdict, Verdict::Inconclusive(_)));
+        let holding = results.len() - violated.len() - inconclusive.len();
+        let total = Count(results.len() as u64);
+        let mut text = match holding {
+            _ if holding == results.len() => format!("{GOOD}All {total} properties hold.{GOOD:#}"),
+            1 => format!("1 of {total} properties holds."),
+            _ => format!("{holding} of {total} properties hold."),
+        };
+        for (style, label, names) in [(BAD, "Violated", violated), (UNSURE, "Inconclusive", inconclusive)] {
+            if !names.is_empty() {
+                text += &format!(" {style}{label}:{style:#} {}.", names.join(", "));
+            }
+        }
+        writeln!(self.out, "\n{}", wrapped(&text, self.width, "").join("\n"))
+    }
+}
+
+fn has_details(outcome: &Outcome) -> bool {
+    outcome.verdict != Verdict::Holds || !outcome.notes.is_empty() || !outcome.unreached.is_empty()
+}
+
+fn effort(outcome: &Outcome) -> String {
+    format!(
+        "{}, {}, {}, {}, {}",
+        Counted(outcome.states, "state"),
+        Counted(outcome.transitions, "transition"),
+        Seconds(outcome.seconds.unwrap_or_default()),
+        Bytes(outcome.peak_bytes),
+        format!("{:?}", outcome.engine).to_lowercase(),
+    )
+}

@@ -1,0 +1,137 @@
+//! The table of steps. It is written a row at a time, since a trace may have millions.
+
+use std::io::{self, Write};
+
+use anstyle::Style;
+use gimlet_kernel::Step;
+
+use super::screen::{FAINT, PLAIN, Screen, UNSURE, VALUE};
+use super::state::{assignment, process_name};
+use super::text::{listed, padded, printable, spaces, width, wrapped};
+use super::units::Counted;
+
+/// The rows that decide the widths of the columns. A later cell that is wider folds, or pushes its row along.
+const SAMPLE: usize = 1000;
+const GAP: usize = 2;
+/// One long statement must not push every change out of sight.
+const MAX_STATEMENT: usize = 56;
+/// The least that the statement and the changes each get.
+const MIN_FOLDED: usize = 12;
+
+/// The widths that the columns would like.
+pub struct Table {
+    number: usize,
+    process: usize,
+    line: usize,
+    statement: usize,
+    changes: usize,
+}
+
+impl Table {
+    /// Wide enough for its headings, and for step numbers up to `last`.
+    pub fn new(last: u64) -> Self {
+        Self {
+            number: last.to_string().len().max("step".len()),
+            process: "process".len(),
+            line: "line".len(),
+            statement: "statement".len(),
+            changes: "changes".len(),
+        }
+    }
+
+    /// The columns before the statement.
+    fn margin(&self) -> usize {
+        self.number + self.process + self.line + 4 * GAP
+    }
+
+    /// The widths of the statement and of the changes. The statement gives way first, down to three fifths.
+    fn share(&self, screen_width: usize) -> (usize, usize) {
+        let room = screen_width.saturating_sub(self.margin() + GAP).max(2 * MIN_FOLDED);
+        let statement = self.statement.min(MAX_STATEMENT).min(room.saturating_sub(self.changes).max(room / 5 * 3));
+        (statement, room - statement)
+    }
+
+    fn left_cells(&self, number: &str, process: &str, line: &str) -> String {
+        let line_padding = spaces(self.line.saturating_sub(width(line)));
+        format!("  {number:>0$}  {1}  {line_padding}{line}  ", self.number, padded(process, self.process))
+    }
+}
+
+impl Screen {
+    /// A table of numbered steps, none above `last`. Numbers may be missing; a cycle starts after step `stem`.
+    pub fn steps(
+        &mut self,
+        mut steps: impl Iterator<Item = (u64, Step)>,
+        last: u64,
+        stem: Option<u64>,
+    ) -> io::Result<()> {
+        let sample: Vec<_> = steps.by_ref().take(SAMPLE).collect();
+        if sample.is_empty() {
+            return Ok(());
+        }
+        let mut table = Table::new(last);
+        sample.iter().for_each(|(_, step)| self.fit(&mut table, step));
+        let headings = table.left_cells("step", "process", "line");
+        let statement = padded("statement", table.share(self.width).0);
+        writeln!(self.out, "{FAINT}{headings}{statement}  changes{FAINT:#}")?;
+
+        let mut previous = 0;
+        for (number, step) in sample.into_iter().chain(steps) {
+            if number > previous + 1 {
+                let missing = Counted(number - previous - 1, "step");
+                self.paragraph(FAINT, &format!("... {missing} left out; --full-trace shows them ..."))?;
+            }
+            if stem == Some(number - 1) {
+                self.paragraph(UNSURE, "---- the cycle starts here, and repeats for ever ----")?;
+            }
+            self.row(&table, &number.to_string(), &step)?;
+            previous = number;
+        }
+        Ok(())
+    }
+
+    /// Widens the columns for `step`.
+    pub fn fit(&self, table: &mut Table, step: &Step) {
+        table.process = table.process.max(width(&process_name(&step.statement.process, step.pid)));
+        table.line = table.line.max(width(&self.line_of(&step.statement)));
+        table.statement = table.statement.max(width(&printable(&step.statement.text)));
+        table.changes = table.changes.max(changes(step).map(|change| width(&change) + ", ".len()).sum());
+    }
+
+    /// One step, and beneath it what it prints and the notes on it.
+    pub fn row(&mut self, table: &Table, label: &str, step: &Step) -> io::Result<()> {
+        let (statement_width, changes_width) = table.share(self.width);
+        let text = printable(&step.statement.text);
+        let changes = listed(changes(step), changes_width);
+        // With no changes beside it, a statement may have their column too.
+        let room = if changes.is_empty() { statement_width + GAP + changes_width } else { statement_width };
+        let statement = wrapped(&text, room, "  ");
+
+        let process = process_name(&step.statement.process, step.pid);
+        let mut left = table.left_cells(label, &process, &self.line_of(&step.statement));
+        for index in 0..statement.len().max(changes.len()) {
+            let statement = statement.get(index).map_or("", |line| line);
+            match changes.get(index) {
+                Some(changes) => writeln!(self.out, "{left}{}  {VALUE}{changes}{VALUE:#}", padded(statement, room))?,
+                None => writeln!(self.out, "{left}{statement}")?,
+            }
+            left = spaces(table.margin());
+        }
+        for line in step.output.lines() {
+            self.beneath(table, PLAIN, &format!("> {line}"))?;
+        }
+        step.notes.iter().try_for_each(|note| self.beneath(table, FAINT, &format!("({note})")))
+    }
+
+    fn beneath(&mut self, table: &Table, style: Style, text: &str) -> io::Result<()> {
+        let (statement_width, changes_width) = table.share(self.width);
+        for line in wrapped(&printable(text), statement_width + changes_width, "  ") {
+            writeln!(self.out, "{}{style}{line}{style:#}", spaces(table.margin() + GAP))?;
+        }
+        Ok(())
+    }
+}
+
+fn changes(step: &Step) -> impl Iterator<Item = String> {
+    step.changes.iter().map(|value| assignment(value, Some(step.pid)))
+}

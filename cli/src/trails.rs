@@ -1,0 +1,123 @@
+//! Saves counterexamples. A trail appears whole or not at all, and never in place of a source file.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{self, Path, PathBuf};
+
+use gimlet_kernel::{Counterexample, Diagnostic, Report};
+use tempfile::NamedTempFile;
+
+use crate::args::CheckArgs;
+use crate::exit::{Failure, cause};
+use crate::files;
+use crate::sources::Sources;
+
+/// A file named like this is somebody's work even if this model does not read it.
+const SOURCE_EXTENSIONS: [&str; 9] = ["pml", "pm", "prm", "prom", "promela", "h", "ltl", "fts", "aut"];
+
+/// The places where a check is to save its trails.
+pub struct Trails<'a> {
+    args: &'a CheckArgs,
+    sources: &'a Sources<'a>,
+}
+
+impl<'a> Trails<'a> {
+    /// Tries each place now, so that a mistyped path does not cost a long search.
+    pub fn prepare<'p>(
+        args: &'a CheckArgs,
+        sources: &'a Sources<'a>,
+        properties: impl Iterator<Item = &'p str>,
+    ) -> Result<Self, Failure> {
+        let trails = Self { args, sources };
+        let mut paths = Vec::from_iter(args.trail.clone());
+        if let Some(folder) = &args.trail_dir {
+            fs::create_dir_all(folder).map_err(|error| {
+                Failure::about(folder, format!("cannot make a folder for the trails: {}", cause(&error)))
+            })?;
+            paths.extend(properties.map(|property| folder.join(trails.file_name(property, 0))));
+        }
+        for path in &paths {
+            trails.draft(path).map_err(|error| cannot_save(path, &error))?;
+        }
+        Ok(trails)
+    }
+
+    /// Returns the files that were written, and adds an error to the report for each that was not.
+    pub fn save(&self, report: &mut Report) -> Vec<PathBuf> {
+        let first = report.results.iter().find_map(|outcome| outcome.counterexample.as_ref());
+        let mut wanted = Vec::from_iter(self.args.trail.clone().zip(first));
+        if let Some(folder) = &self.args.trail_dir {
+            for outcome in &report.results {
+                let found = outcome.counterexample.iter().chain(&outcome.others).enumerate();
+                wanted
+                    .extend(found.map(|(index, found)| (folder.join(self.file_name(&outcome.property, index)), found)));
+            }
+        }
+        let mut saved = Vec::new();
+        for (path, counterexample) in wanted {
+            match self.write(&path, counterexample) {
+                Ok(()) => saved.push(path),
+                Err(error) => report.diagnostics.push(cannot_save(&path, &error)),
+            }
+        }
+        saved
+    }
+
+    fn file_name(&self, property: &str, index: usize) -> OsString {
+        let model = &self.args.model;
+        let stem = model.path.file_stem().filter(|_| !model.is_standard_input());
+        let mut name = stem.map_or("stdin".into(), OsString::from);
+        let property = property.replace(|letter: char| !letter.is_alphanumeric() && letter != '_', "-");
+        name.push(match index {
+            0 => format!(".{property}.trail"),
+            _ => format!(".{property}.{}.trail", index + 1),
+        });
+        name
+    }
+
+    fn write(&self, path: &Path, counterexample: &Counterexample) -> io::Result<()> {
+        let (mut draft, target) = self.draft(path)?;
+        let file = draft.as_file_mut();
+        file.write_all(&counterexample.trail().to_bytes())?;
+        file.sync_all()?;
+        draft.persist(target)?;
+        Ok(())
+    }
+
+    /// An empty file that vanishes unless it is renamed, and the path beside it that it may be renamed to.
+    fn draft(&self, path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
+        let target = match fs::metadata(path) {
+            Ok(metadata) => {
+                self.require_replaceable(path, &metadata)?;
+                // Through any link, which is to stay a link.
+                fs::canonicalize(path)?
+            }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => path::absolute(path)?,
+            Err(error) => return Err(error),
+        };
+        let folder = target.parent().filter(|_| !path.to_string_lossy().ends_with(path::is_separator));
+        let folder = folder.ok_or_else(|| io::Error::other("it names a folder, as --trail-dir would"))?;
+        if !folder.is_dir() {
+            return Err(io::Error::other("its folder does not exist"));
+        }
+        let draft = tempfile::Builder::new().prefix(".gimlet").make_in(folder, |path| File::create_new(path))?;
+        Ok((draft, target))
+    }
+
+    fn require_replaceable(&self, path: &Path, metadata: &fs::Metadata) -> io::Result<()> {
+        files::require_file(metadata.file_type())?;
+        let extension = path.extension().unwrap_or_default();
+        if self.sources.contains(path) || SOURCE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+            Err(io::Error::other("it would overwrite a source file"))
+        } else if metadata.permissions().readonly() {
+            Err(io::Error::other("it is read-only"))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn cannot_save(path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(path.to_string_lossy(), format!("cannot save a trail here: {}", cause(error)))
+}
