@@ -1,6 +1,11 @@
 //! Büchi automata with accepting states: what the translator hands out.
 
 use alloc::vec::Vec;
+use core::cmp::Reverse;
+
+use super::components::distances_to;
+use super::degeneralise::accepts;
+use super::graph::Graph;
 
 /// State 0 is initial and always exists. Every other state can reach an accepting cycle.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,4 +34,22 @@ pub(crate) struct BuchiEdge {
 pub(crate) struct Literal {
     pub proposition: u32,
     pub positive: bool,
+}
+
+impl Buchi {
+    /// `graph` must be degeneralised and reduced.
+    pub(super) fn from_graph(graph: Graph) -> Self {
+        let to_accepting = distances_to(&graph, &|state| accepts(&graph, state));
+        let to_universal = distances_to(&graph, &|state| graph.is_accepting_sink(state));
+        let states = graph.edges.into_iter().enumerate().map(|(state, edges)| {
+            let mut edges: Vec<_> =
+                edges.into_iter().map(|edge| BuchiEdge { guard: edge.guard, target: edge.target }).collect();
+            // Among equals, a later state is usually a higher level or a step further on.
+            edges.sort_by_key(|edge| {
+                (to_accepting[edge.target as usize], to_universal[edge.target as usize], Reverse(edge.target))
+            });
+            BuchiState { accepting: to_accepting[state] == 0, universal: to_universal[state] == 0, edges }
+        });
+        Self { states: states.collect() }
+    }
 }
