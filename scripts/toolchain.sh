@@ -1,0 +1,63 @@
+# Finds or installs the parts of Rust that the checks need: from rustup if it can, and else from conda-forge.
+# For scripts to source, at the project's root.
+
+# conda-forge has no wasm library for the project's oldest Rust.
+conda_version=1.96.0
+conda_rust=${XDG_CACHE_HOME:-$HOME/.cache}/gimlet/rust-$conda_version
+
+# Puts cargo, rustfmt and clippy on the PATH.
+require_rust() {
+    if ! has_rust && ! { try_rustup component add rustfmt clippy && has_rust; }; then
+        install_conda_rust 'cargo with rustfmt and clippy'
+        PATH=$conda_rust/bin:$PATH
+    fi
+}
+
+# cargo_for TARGET COMMAND [ARGUMENT...] runs a cargo command for another target.
+cargo_for() {
+    local target=$1 command=$2
+    shift 2
+    if has_target "$target" || { try_rustup target add "$target" && has_target "$target"; }; then
+        cargo "$command" --target "$target" --target-dir target/cross "$@"
+        return
+    fi
+    install_conda_rust "Rust's library for $target"
+    (
+        PATH=$conda_rust/bin:$PATH
+        if ! has_target "$target"; then
+            # Only the library's source is packaged, and building that is an unstable feature.
+            export RUSTC_BOOTSTRAP=1 CARGO_UNSTABLE_BUILD_STD=core
+        fi
+        cargo "$command" --target "$target" --target-dir target/cross-conda "$@"
+    )
+}
+
+has_rust() {
+    cargo fmt --version &>/dev/null && cargo clippy --version &>/dev/null
+}
+
+has_target() {
+    compgen -G "$(rustc --print target-libdir --target "$1")/libcore-*.rlib" >/dev/null
+}
+
+# Gives up soon where rustup's server cannot be reached.
+try_rustup() {
+    command -v rustup >/dev/null && RUSTUP_MAX_RETRIES=0 RUSTUP_DOWNLOAD_TIMEOUT=15 rustup "$@"
+}
+
+install_conda_rust() {
+    local wanted=$1
+    if [[ -e $conda_rust/.complete ]]; then
+        return
+    fi
+    if ! command -v micromamba >/dev/null; then
+        echo "error: $wanted is missing. rustup could not install it, and micromamba is not on the PATH." >&2
+        echo "Install rustup or micromamba (Homebrew and most Linux distributions package one), and try again." >&2
+        exit 1
+    fi
+    echo "Installing Rust $conda_version from conda-forge in $conda_rust"
+    rm -rf "$conda_rust"
+    micromamba create --yes --quiet --prefix "$conda_rust" --channel conda-forge \
+        "rust=$conda_version" "rust-src=$conda_version" "rust-std-wasm32-unknown-unknown=$conda_version"
+    touch "$conda_rust/.complete"
+}
