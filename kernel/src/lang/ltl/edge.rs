@@ -33,6 +33,7 @@ impl<Target> Edge<Target> {
 pub(super) fn prune<Target: Eq>(
     edges: &mut Vec<Edge<Target>>,
     accepts_more: impl Fn(&Target, &Target) -> bool,
+    target_size: impl Fn(&Target) -> usize,
     budget: &mut Budget,
 ) -> Result<(), TooLarge> {
     // Each change removes an edge or lengthens a guard, so this ends.
@@ -40,7 +41,8 @@ pub(super) fn prune<Target: Eq>(
     while core::mem::take(&mut changed) {
         let mut worse = 0;
         'edges: while worse < edges.len() {
-            budget.spend(edges.len() * (2 + (edges[worse].guard.len() + edges[worse].pending.len()) / 2))?;
+            let Edge { guard, pending, target } = &edges[worse];
+            budget.spend(edges.len() * (2 + (guard.len() + pending.len() + target_size(target)) / 2))?;
             for better in (0..edges.len()).filter(|&better| better != worse) {
                 let (good, bad) = (&edges[better], &edges[worse]);
                 if !guard::is_subset(&good.pending, &bad.pending) || !accepts_more(&good.target, &bad.target) {

@@ -12,6 +12,9 @@ use super::guard::{self, Guard};
 
 pub(super) type StateId = u32;
 
+/// A mark that more guards than this discharge is assumed to be dischargeable on any edge, to keep trimming linear.
+const MAX_INSPECTED: usize = 32;
+
 pub(super) struct Graph {
     /// Indexed by source.
     pub edges: Vec<Vec<Edge<StateId>>>,
@@ -33,14 +36,16 @@ impl Graph {
         self.edges[state].contains(&Edge { target: state as StateId, ..Edge::default() })
     }
 
-    /// For each component, whether an accepting run can stay in it.
+    /// For each component, whether an accepting run may stay in it. Exact once the graph is degeneralised.
     pub fn accepting_components(&self, components: &Components) -> Vec<bool> {
         // The marks that no edge so far gets past, for the components that have an edge.
         let mut stuck: Vec<Option<Vec<Mark>>> = vec![None; components.count];
         for (component, edge) in components.inner_edges(self) {
             stuck[component].get_or_insert_with(|| edge.pending.clone()).retain(|&mark| {
+                let discharging = self.discharging(mark);
                 edge.pending.binary_search(&mark).is_ok()
-                    && !self.discharging(mark).iter().any(|letters| guard::overlap(letters, &edge.guard))
+                    && discharging.len() <= MAX_INSPECTED
+                    && !discharging.iter().any(|letters| guard::overlap(letters, &edge.guard))
             });
         }
         stuck.iter().map(|marks| marks.as_ref().is_some_and(Vec::is_empty)).collect()

@@ -46,7 +46,7 @@ pub(super) fn reduce(graph: &mut Graph) {
 fn prune_edges(graph: &mut Graph, accepts_more: &dyn Fn(usize, usize) -> bool) {
     let mut budget = Budget::new(REDUCTION);
     for edges in &mut graph.edges {
-        if prune(edges, |&better, &worse| accepts_more(better as usize, worse as usize), &mut budget).is_err() {
+        if prune(edges, |&better, &worse| accepts_more(better as usize, worse as usize), |_| 1, &mut budget).is_err() {
             return;
         }
     }

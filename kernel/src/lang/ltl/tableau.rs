@@ -145,10 +145,7 @@ impl Tableau {
     }
 
     fn prune(&mut self, moves: &mut Vec<Move>) -> Result<(), TooLarge> {
-        if moves.len() > 1 {
-            self.terms.budget.spend(moves.iter().map(|one| one.target.len()).sum())?;
-        }
-        prune(moves, |fewer, more| guard::is_subset(fewer, more), &mut self.terms.budget)
+        prune(moves, |fewer, more| guard::is_subset(fewer, more), Vec::len, &mut self.terms.budget)
     }
 
     /// Drops the terms that some `a R b` in the set enforces anyway, as part of `b`.
