@@ -11,6 +11,9 @@ pub(super) const REDUCTION: usize = 12_000_000;
 /// What a vector costs beyond its elements: its header and the allocator's. The same on every target.
 pub(super) const VECTOR: usize = 40;
 
+/// What a state costs beyond its edges: its entries in tables, and the linear passes that visit it later.
+pub(super) const STATE: usize = 12 * VECTOR;
+
 /// The formula needs more work, memory or nesting than the translator allows itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct TooLarge;

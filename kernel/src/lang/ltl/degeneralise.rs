@@ -10,7 +10,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::budget::{Budget, TooLarge, VECTOR};
+use super::budget::{Budget, STATE, TooLarge};
 use super::components::Components;
 use super::edge::{Edge, Mark};
 use super::graph::{Graph, StateId};
@@ -37,7 +37,7 @@ pub(super) fn degeneralise(graph: Graph, budget: &mut Budget) -> Result<Graph, T
     states.intern(entry(0));
     let mut edges = Vec::new();
     while let Some(&(state, level)) = states.values().get(edges.len()) {
-        budget.spend(4 * VECTOR)?;
+        budget.spend(STATE)?;
         let component = components.of_state[state as usize];
         let accepts = accepting[component] && level as usize == marks[component].len();
         let mut leaving = Vec::new();

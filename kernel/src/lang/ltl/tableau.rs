@@ -9,7 +9,7 @@ use alloc::rc::Rc;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use super::budget::{Budget, TooLarge};
+use super::budget::{Budget, STATE, TooLarge};
 use super::edge::{Edge, prune};
 use super::graph::Graph;
 use super::guard::{self, Guard, into_set};
@@ -26,6 +26,7 @@ pub(super) fn build(terms: Terms, root: TermId) -> Result<(Graph, Budget), TooLa
     let mut tableau = Tableau { terms, known_moves: Vec::new(), discharged_by: Vec::new() };
     let mut edges = Vec::new();
     while let Some(state) = states.values().get(edges.len()) {
+        tableau.terms.budget.spend(STATE)?;
         let mut leaving = Vec::new();
         for one in tableau.moves_of_all(state)? {
             tableau.terms.budget.spend(weight(&one))?;

@@ -97,6 +97,12 @@ fn a_letter_that_meets_every_condition_loops_on_an_accepting_state() {
 }
 
 #[test]
+fn a_wide_condition_that_can_never_be_met_leaves_nothing() {
+    let wide = format!("GF(p100 & p101 & !{}) & G(!p100 | !p101)", conjunction("a", 40));
+    assert_eq!(size(&parse(&wide)), Ok((1, 0)));
+}
+
+#[test]
 fn long_chains_are_translated() {
     assert_eq!(size(&nested(10_000, |_, a, b| Node::And(a, b))), Ok((2, 2)));
     assert_eq!(size(&nested(10_000, |_, a, b| Node::Implies(b, a))), Ok((2, 10_002)));
