@@ -4,6 +4,9 @@ mod diagnostic;
 mod input;
 pub(crate) mod ltl;
 pub(crate) mod promela;
+mod source_map;
+mod suggest;
 
 pub use diagnostic::{Diagnostic, Note, Position, Severity};
 pub use input::{Includes, NoIncludes, Source, SourceFile};
+pub(crate) use source_map::SourceMap;
