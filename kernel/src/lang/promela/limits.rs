@@ -13,13 +13,12 @@ pub(super) struct Limit(pub usize, pub &'static str);
 pub(super) const SOURCE_BYTES: Limit = Limit(16 << 20, "bytes of source text");
 pub(super) const FILES: Limit = Limit(10_000, "included files");
 pub(super) const INCLUDE_DEPTH: Limit = Limit(200, "levels of `#include`");
-pub(super) const TOKENS: Limit = Limit(4_000_000, "tokens");
-/// Counts every token that is copied, and every byte that `#` or `##` makes.
+pub(super) const TOKENS: Limit = Limit(2_000_000, "tokens");
+/// Counts the weight of every token that is copied, and every byte that `#` or `##` makes.
 pub(super) const MACRO_TOKENS: Limit = Limit(4_000_000, "tokens from macros");
 pub(super) const INLINE_TOKENS: Limit = Limit(4_000_000, "tokens from inlines");
-/// What macros make, and again what inlines make.
-pub(super) const EXPANDED_BYTES: Limit = Limit(64 << 20, "bytes of expanded text");
-/// Of statements, inlines and indices together; of macro arguments; and of `#if` expressions.
+
+/// Of statements, inlines and indices together, where an index counts twice; of macro arguments; and of `#if`.
 pub(super) const NESTING: Limit = Limit(200, "levels of nesting");
 pub(super) const RECORD_DEPTH: Limit = Limit(32, "levels of `typedef` within `typedef`");
 /// Each field of a record counts, and an array counts once.
@@ -27,6 +26,8 @@ pub(super) const VARIABLES: Limit = Limit(100_000, "variables");
 pub(super) const MTYPE_NAMES: Limit = Limit(255, "names in one `mtype`");
 /// Also bounds the locations, of which a statement makes at most three.
 pub(super) const STATEMENTS: Limit = Limit(500_000, "statements");
+/// Equal expressions count once.
+pub(super) const EXPRESSIONS: Limit = Limit(1_000_000, "expressions");
 pub(super) const TRANSITIONS: Limit = Limit(1_000_000, "transitions");
 /// Counts what short text can multiply: operands, message fields, initial values, names of fields, formula nodes.
 pub(super) const MODEL_PARTS: Limit = Limit(8_000_000, "parts in the model");
@@ -35,6 +36,8 @@ pub(super) const MODEL_PARTS: Limit = Limit(8_000_000, "parts in the model");
 pub(super) const WARNINGS: usize = 100;
 /// The bytes of a statement's text that a trace shows.
 pub(super) const STATEMENT_TEXT: usize = 160;
+/// The bytes of the path in an `#include`.
+pub(super) const PATH_TEXT: usize = 4096;
 /// The bytes of a formula's text that a report shows.
 pub(super) const FORMULA_TEXT: usize = 2000;
 

@@ -58,19 +58,14 @@ fn translate(
     for formula in &source.formulas {
         preprocessor.run(&SourceFile::new("<formula>", formula), &mut tokens)?;
     }
-    let fingerprint = fingerprint(&tokens, transcript)?;
+    let fingerprint = fingerprint(&tokens, transcript);
     Ok((parse::model(tokens, source, transcript, findings)?, fingerprint))
 }
 
-/// Also bounds the text that the parser reads, as a macro can repeat a very long token.
-fn fingerprint(tokens: &[Token], transcript: &Transcript) -> Fallible<u64> {
-    let mut bytes = 0;
-    for &token in tokens {
-        limits::EXPANDED_BYTES.charge(&mut bytes, transcript.text(token).len(), token)?;
-    }
-    Ok(tokens
+fn fingerprint(tokens: &[Token], transcript: &Transcript) -> u64 {
+    tokens
         .iter()
         .take_while(|token| token.kind != Kind::End)
         .flat_map(|&token| transcript.text(token).bytes().chain([0xFF]))
-        .fold(0xCBF2_9CE4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3)))
+        .fold(0xCBF2_9CE4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3))
 }

@@ -103,6 +103,11 @@ impl Transcript {
         self.spellings.text(token.symbol)
     }
 
+    /// What copying the tokens counts against a limit. A long one counts as several, since each copy will be read.
+    pub fn weight(&self, tokens: &[Token]) -> usize {
+        tokens.iter().fold(0, |sum, &token| sum.saturating_add(1 + self.text(token).len() / 32))
+    }
+
     /// The tokens as their author wrote them, on one line of about `limit` bytes at most. A macro that lies wholly
     /// among them keeps its name.
     pub fn quote(&self, mut tokens: &[Token], limit: usize) -> String {

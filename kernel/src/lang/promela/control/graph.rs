@@ -27,6 +27,9 @@ pub(super) struct Vertex<'a> {
     /// Whether the process keeps control after it: in an atomic sequence, all but the ways out.
     pub holds: bool,
     pub marks: Marks,
+    /// The marks of the labels that open an option or block with it. A process that waits there is at none of them, so
+    /// Spin gives them to the place after it.
+    pub bequest: Marks,
 }
 
 pub(super) enum Kind<'a> {
@@ -89,6 +92,7 @@ impl<'a> Graph<'a> {
         let mut graph = Self { vertices, escapes, labelled, first: 0, settled, body, watched, transcript };
         graph.first = graph.sequence(&body.nodes, Context::default()).0;
         graph.settled = vec![[None; 2]; graph.vertices.len()];
+        graph.bequeath_marks();
         graph.aim_jumps()?;
         graph.check_jumps()?;
         Ok(graph)
@@ -96,8 +100,13 @@ impl<'a> Graph<'a> {
 
     fn push(&mut self, at: Token, kind: Kind<'a>, context: Context) -> VertexId {
         let id = self.vertices.len();
-        self.vertices.push(Vertex { at, kind, next: id, context, holds: context.atomic, marks: 0 });
+        self.vertices.push(Vertex { at, kind, next: id, context, holds: context.atomic, marks: 0, bequest: 0 });
         id
+    }
+
+    /// No escape is tried where options meet.
+    fn join(&mut self, at: Token, close: StatementId, context: Context) -> VertexId {
+        self.push(at, Kind::Join(close), Context { escape: None, ..context })
     }
 
     /// Makes `to` follow `from`, and so the last vertex of every block that `from` ends with.
@@ -134,12 +143,36 @@ impl<'a> Graph<'a> {
             Shape::Block(kind, nodes) => [self.block(node.at, *kind, nodes, context); 2].into(),
             Shape::Unless { main, escape, close } => self.unless(node.at, main, escape, *close, context),
         };
-        let named = if let Kind::Join(_) = self.vertices[first].kind { self.vertices[first].next } else { first };
+        let named = self.head(first);
         self.vertices[named].marks = marks;
         for &label in &node.labels {
             self.labelled[label] = named;
         }
         (first, last)
+    }
+
+    /// Where a sequence really starts: a loop's first vertex is only the way back to its options.
+    fn head(&self, first: VertexId) -> VertexId {
+        if let Kind::Join(_) = self.vertices[first].kind { self.vertices[first].next } else { first }
+    }
+
+    /// The vertices that a choice, block or `unless` can start with; none for a vertex that is a step itself.
+    pub fn openers(&self, vertex: VertexId) -> impl DoubleEndedIterator<Item = VertexId> {
+        let firsts = match &self.vertices[vertex].kind {
+            Kind::Choice(options) => options.as_slice(),
+            Kind::Block { first, .. } | Kind::Unless(first) => core::slice::from_ref(first),
+            _ => &[],
+        };
+        firsts.iter().map(|&first| self.head(first))
+    }
+
+    fn bequeath_marks(&mut self) {
+        // A vertex comes after those that it holds.
+        for outer in (0..self.vertices.len()).rev() {
+            for inner in self.openers(outer).collect::<Vec<_>>() {
+                self.vertices[inner].bequest = self.vertices[outer].bequest | self.vertices[inner].marks;
+            }
+        }
     }
 
     fn marks(&self, label: LabelId) -> Marks {
@@ -164,7 +197,7 @@ impl<'a> Graph<'a> {
             ends[position..].rotate_left(1);
         }
         let choice = self.push(at, Kind::Choice(ends.iter().map(|&(_, (first, _))| first).collect()), context);
-        let join = self.push(at, Kind::Join(close), context);
+        let join = self.join(at, close, context);
         for (_, (_, last)) in ends {
             self.link(last, join);
         }
@@ -206,7 +239,7 @@ impl<'a> Graph<'a> {
         self.escapes[index].first = escape.0;
         // Nothing interrupts a `d_step`: there Spin takes the escape only if the main part cannot start.
         let kind = if context.d_step.is_some() { Kind::Choice(vec![main.0, escape.0]) } else { Kind::Unless(main.0) };
-        let (first, join) = (self.push(at, kind, context), self.push(at, Kind::Join(close), context));
+        let (first, join) = (self.push(at, kind, context), self.join(at, close, context));
         self.link(main.1, join);
         self.link(escape.1, join);
         (first, join)

@@ -70,9 +70,9 @@ impl<'a> Lowering<'a> {
         self.warn_of_else(walk, &own);
         // The escapes of every guard, innermost first.
         let (mut escapes, mut seen) = (Vec::new(), HashSet::new());
-        for &(guard, _) in &own {
+        for &guard in &own {
             let guard = &walk.graph.vertices[guard];
-            let mut escape = guard.context.escape.filter(|_| !matches!(guard.kind, Kind::Join(_)));
+            let mut escape = guard.context.escape;
             while let Some(index) = escape.filter(|&index| seen.insert(index)) {
                 escapes.push((walk.graph.escapes[index].first, guard.holds));
                 escape = walk.graph.escapes[index].outer;
@@ -81,33 +81,26 @@ impl<'a> Lowering<'a> {
         let mut transitions = Vec::new();
         for (rank, &(first, holding)) in escapes.iter().enumerate().rev() {
             let start = walk.graph.settle(first, holding)?;
-            for (guard, marks) in self.guards(walk, start)? {
-                transitions.push(self.transition(walk, guard, marks, rank as u32 + 1, None)?);
+            for guard in self.guards(walk, start)? {
+                transitions.push(self.transition(walk, guard, rank as u32 + 1, None)?);
             }
         }
-        for (guard, marks) in own {
-            transitions.push(self.transition(walk, guard, marks, 0, walk.enclosing[vertex])?);
+        for guard in own {
+            transitions.push(self.transition(walk, guard, 0, walk.enclosing[vertex])?);
         }
         Ok(transitions)
     }
 
-    /// The vertices that can execute first from `vertex`, in order, with the marks of the labels on the way to each.
-    fn guards(&mut self, walk: &Walk, vertex: VertexId) -> Fallible<Vec<(VertexId, Marks)>> {
-        let vertices = &walk.graph.vertices;
-        let (mut guards, mut pending) = (Vec::new(), vec![(vertex, 0)]);
-        while let Some((current, marks)) = pending.pop() {
-            MODEL_PARTS.charge(&mut self.parts, 1, vertices[current].at)?;
-            let inner = match &vertices[current].kind {
-                Kind::Choice(options) => options.as_slice(),
-                Kind::Block { first, .. } | Kind::Unless(first) => core::slice::from_ref(first),
-                // The head of a loop that opens an option or a block.
-                Kind::Join(_) if current != vertex => core::slice::from_ref(&vertices[current].next),
-                _ => {
-                    guards.push((current, marks));
-                    continue;
-                }
-            };
-            pending.extend(inner.iter().rev().map(|&inner| (inner, marks | vertices[inner].marks)));
+    /// The vertices that can execute first from `vertex`, in order.
+    fn guards(&mut self, walk: &Walk, vertex: VertexId) -> Fallible<Vec<VertexId>> {
+        let (mut guards, mut pending) = (Vec::new(), vec![vertex]);
+        while let Some(current) = pending.pop() {
+            MODEL_PARTS.charge(&mut self.parts, 1, walk.graph.vertices[current].at)?;
+            let before = pending.len();
+            pending.extend(walk.graph.openers(current).rev());
+            if pending.len() == before {
+                guards.push(current);
+            }
         }
         Ok(guards)
     }
@@ -116,7 +109,6 @@ impl<'a> Lowering<'a> {
         &mut self,
         walk: &mut Walk,
         guard: VertexId,
-        marks: Marks,
         escape: u32,
         d_step: Option<VertexId>,
     ) -> Fallible<Transition> {
@@ -137,14 +129,13 @@ impl<'a> Lowering<'a> {
             Kind::Choice(_) | Kind::Block { .. } | Kind::Unless(_) => unreachable!("a guard holds no other vertex"),
         };
         let (target, then) = walk.destination(guard, d_step)?;
-        // A process is never at a guard, so Spin lets the guard's labels mark the place after it.
-        walk.inherited[target] |= marks;
+        walk.inherited[target] |= walk.graph.vertices[guard].bequest;
         Ok(Transition { statement, action, effects, target: walk.location(target), then, escape })
     }
 
-    fn warn_of_else(&mut self, walk: &Walk, guards: &[(VertexId, Marks)]) {
+    fn warn_of_else(&mut self, walk: &Walk, guards: &[VertexId]) {
         let mut rendezvous = None;
-        for vertex in guards.iter().map(|&(guard, _)| &walk.graph.vertices[guard]) {
+        for vertex in guards.iter().map(|&guard| &walk.graph.vertices[guard]) {
             let Kind::Step(step) = vertex.kind else { continue };
             match (&step.action, rendezvous) {
                 (&Action::Send { channel, .. }, None) if self.may_be_rendezvous(channel) => {

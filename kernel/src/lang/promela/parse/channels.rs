@@ -76,7 +76,7 @@ impl Parser<'_> {
 
     /// What a receive takes. Parentheses only group: `a(b, c)` is `a, b, c`.
     fn fields(&mut self) -> Fallible<Vec<Field>> {
-        self.descend()?;
+        self.descend(1)?;
         let (mut fields, mut open) = (Vec::new(), 0);
         loop {
             while self.eat("(") {

@@ -30,7 +30,7 @@ impl Parser<'_> {
 
     /// Statements and declarations, up to a closing token. Empty if there are only declarations that are not steps.
     fn sequence(&mut self) -> Fallible<Vec<Node>> {
-        self.descend()?;
+        self.descend(1)?;
         if self.at_sequence_end() {
             return Err(self.expected("a statement").help("`skip` is a statement that does nothing"));
         }
@@ -40,6 +40,8 @@ impl Parser<'_> {
                 self.declaration(&mut nodes)?;
             } else if matches!(self.peek(), "xr" | "xs") {
                 self.exclusive_use()?;
+            } else if self.peek() == "ltl" && !self.inlining.is_open() {
+                self.ltl()?;
             } else {
                 self.statement(&mut nodes)?;
                 if self.peek() == "unless" {
@@ -176,7 +178,7 @@ impl Parser<'_> {
     fn close_block(&mut self, start: usize, nodes: Vec<Node>) -> Fallible<Node> {
         let at = self.tokens[start];
         let first = nodes.first().ok_or_else(|| Problem::new(at, "this block has no statement"))?;
-        if !first.labels.is_empty() {
+        if !first.labels.is_empty() && !matches!(first.shape, Shape::Choice { exit: Some(_), .. }) {
             let problem = Problem::new(first.at, "the first statement of a block or inline cannot have a label");
             return Err(problem.help("put the label before the block, or `skip;` before the label"));
         }
@@ -203,7 +205,7 @@ impl Parser<'_> {
             self.findings.warn(Problem::new(at, "`unless` cannot interrupt the statements of a `d_step`"));
         }
         let (mut main, mut escape) = (nodes.split_off(nodes.len() - 1), Vec::new());
-        self.descend()?;
+        self.descend(1)?;
         self.statement(&mut escape)?;
         self.depth -= 1;
         let labels = core::mem::take(&mut main[0].labels);

@@ -8,6 +8,7 @@ use crate::lang::promela::lexer::stray;
 use crate::lang::promela::limits::{NESTING, STATEMENT_TEXT};
 use crate::lang::promela::problem::{Fallible, Problem};
 use crate::lang::promela::token::{Kind, Token};
+use crate::lang::suggest::did_you_mean;
 
 impl<'a> Parser<'a> {
     pub(super) fn text(&self, token: Token) -> &'a str {
@@ -48,7 +49,10 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn expect(&mut self, wanted: &str) -> Fallible<Token> {
-        if self.peek() == wanted { Ok(self.take()) } else { Err(self.expected(&format!("`{wanted}`"))) }
+        if self.peek() != wanted {
+            return Err(self.expected(&format!("`{wanted}`")).suggest(did_you_mean(self.peek(), [wanted])));
+        }
+        Ok(self.take())
     }
 
     /// Takes the token that matches `opening`.
@@ -97,9 +101,9 @@ impl<'a> Parser<'a> {
     }
 
     /// Every recursion of the parser passes through here, and lowers `depth` on its way back.
-    pub(super) fn descend(&mut self) -> Fallible<()> {
+    pub(super) fn descend(&mut self, levels: usize) -> Fallible<()> {
         let at = self.token();
-        NESTING.charge(&mut self.depth, 1, at)
+        NESTING.charge(&mut self.depth, levels, at)
     }
 
     /// Steps over a pair of braces and all that they hold.

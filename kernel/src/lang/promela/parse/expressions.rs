@@ -4,6 +4,7 @@
 use alloc::{format, vec::Vec};
 
 use super::Parser;
+use crate::lang::promela::limits::EXPRESSIONS;
 use crate::lang::promela::problem::{Fallible, Problem};
 use crate::model::formula::{Formula, Node, NodeId};
 use crate::model::ir::{BinaryOp, Expr, ExprId, Premise, Type, UnaryOp};
@@ -97,13 +98,14 @@ impl Parser<'_> {
     }
 
     pub(super) fn operation(&mut self, stacks: &mut Stacks) -> Fallible<Operand> {
-        self.descend()?;
+        // This recursion takes twice the stack of a statement's.
+        self.descend(2)?;
         loop {
             self.prefixes(stacks);
             let start = self.position;
             let value = Value::Plain(self.operand()?);
             if let Some(result) = self.after_operand(stacks, Operand { value, start, end: self.position })? {
-                self.depth -= 1;
+                self.depth -= 2;
                 return Ok(result);
             }
         }
@@ -234,6 +236,7 @@ impl Parser<'_> {
                 Value::Plain(self.apply(operator, at, left, right, stacks.premises.is_some())?)
             };
             right = Operand { value, start, end };
+            EXPRESSIONS.check(self.model.expressions.len(), self.tokens[at])?;
         }
         Ok(right)
     }

@@ -9,7 +9,7 @@ use hashbrown::{HashMap, HashSet};
 use super::Parser;
 use super::names::Meaning;
 use crate::lang::promela::control::Node;
-use crate::lang::promela::limits::{EXPANDED_BYTES, INLINE_TOKENS};
+use crate::lang::promela::limits::INLINE_TOKENS;
 use crate::lang::promela::problem::{Fallible, Problem};
 use crate::lang::promela::token::{Symbol, Token};
 use crate::model::ir::Cell;
@@ -28,7 +28,12 @@ pub(super) struct Inlining {
     /// The variables that were in scope when an inline named a parameter like them.
     pub globals_as_parameters: HashSet<Symbol>,
     tokens: usize,
-    bytes: usize,
+}
+
+impl Inlining {
+    pub fn is_open(&self) -> bool {
+        !self.open.is_empty()
+    }
 }
 
 impl Parser<'_> {
@@ -167,8 +172,7 @@ impl Parser<'_> {
     }
 
     fn append(&mut self, token: Token, call: Token) -> Fallible<()> {
-        INLINE_TOKENS.charge(&mut self.inlining.tokens, 1, call)?;
-        EXPANDED_BYTES.charge(&mut self.inlining.bytes, self.transcript.text(token).len(), call)?;
+        INLINE_TOKENS.charge(&mut self.inlining.tokens, self.transcript.weight(&[token]), call)?;
         self.tokens.push(token);
         Ok(())
     }

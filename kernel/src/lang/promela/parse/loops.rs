@@ -50,7 +50,9 @@ impl Parser<'_> {
         // Spin lists the values only where its lexer sees `select (name : digits .. digits)`, outside all inlines.
         let listed = match self.tokens[start..self.position] {
             [_, _, name, _, from, _, to, _] => {
-                (from.kind, to.kind) == (Kind::Number, Kind::Number) && !self.text(name).contains('_') && at.call == 0
+                (from.kind, to.kind) == (Kind::Number, Kind::Number)
+                    && !self.text(name).contains('_')
+                    && !self.inlining.is_open()
             }
             _ => false,
         };

@@ -218,7 +218,7 @@ impl Parser<'_> {
     }
 
     /// Keeps the property's place in the order. Its formula is parsed after all else.
-    fn ltl(&mut self) -> Fallible<()> {
+    pub(super) fn ltl(&mut self) -> Fallible<()> {
         let at = self.take();
         let name = self.property_name()?.unwrap_or_else(|| self.formula_name());
         self.units.formulas.push((self.model.properties.len(), self.position));

@@ -260,7 +260,7 @@ impl Parser<'_> {
         FIELDS.check(self.size_of_base(base).cells, at)?;
         let (mut cells, mut pending) = (Vec::new(), alloc::vec![(base, first)]);
         while let Some((base, cell)) = pending.pop() {
-            self.charge(4 + cell.indices.len(), at)?;
+            self.charge(8 + cell.indices.len(), at)?;
             let fields = match base {
                 Base::Scalar(ty) => {
                     cells.push((cell, ty));

@@ -218,7 +218,7 @@ impl Preprocessor<'_> {
 
     /// The macro's body with the arguments in place.
     fn substitute(&mut self, name: Token, definition: &Macro, arguments: &[Vec<Token>]) -> Fallible<Vec<Token>> {
-        MACRO_TOKENS.charge(&mut self.macro_tokens, 1 + definition.body.len(), name)?;
+        MACRO_TOKENS.charge(&mut self.macro_tokens, 1 + self.transcript.weight(&definition.body), name)?;
         let expansions = &mut self.transcript.expansions;
         expansions.push(Expansion { name: name.symbol, definition: definition.name.offset, outer: name.expansion });
         let expansion = expansions.len() as u32;
@@ -248,7 +248,11 @@ impl Preprocessor<'_> {
                 }
                 (None, _) => &own,
             };
-            MACRO_TOKENS.charge(&mut self.macro_tokens, parameter.map_or(0, |_| piece.len()), name)?;
+            MACRO_TOKENS.charge(
+                &mut self.macro_tokens,
+                parameter.map_or(0, |_| self.transcript.weight(piece)),
+                name,
+            )?;
             let (is_empty, start) = (piece.is_empty(), output.len());
             let joins = pasting && !left_is_empty;
             if let Some(left) = output.last_mut().filter(|_| joins) {

@@ -10,7 +10,7 @@ use alloc::{format, rc::Rc, vec::Vec};
 use hashbrown::{HashMap, HashSet};
 
 use super::lexer::Lexer;
-use super::limits::{FILES, INCLUDE_DEPTH, SOURCE_BYTES, STATEMENT_TEXT, TOKENS};
+use super::limits::{FILES, INCLUDE_DEPTH, PATH_TEXT, SOURCE_BYTES, STATEMENT_TEXT, TOKENS};
 use super::problem::{Fallible, Findings, Problem};
 use super::token::{Kind, Symbol, Token, Transcript};
 use crate::lang::{Includes, SourceFile, suggest::did_you_mean};
@@ -236,7 +236,7 @@ impl<'a> Preprocessor<'a> {
         let is_literal = operands.first().is_some_and(|first| first.kind != Kind::Word);
         let operands = if is_literal { operands.to_vec() } else { self.expand_all(operands)? };
         let at = *operands.first().unwrap_or(&directive);
-        let line = self.transcript.quote(&operands, usize::MAX);
+        let line = self.transcript.quote(&operands, PATH_TEXT);
         let between = |open, close| Some(line.strip_prefix(open)?.split_once(close)?.0);
         let Some(path) = between('"', '"').or(between('<', '>')) else {
             return Err(Problem::new(at, "expected the name of a file, in double quotes"));
