@@ -32,13 +32,13 @@ pub fn read_to_end(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
 
 /// Refuses all but a regular file.
 pub fn require_file(kind: FileType) -> io::Result<()> {
-    if kind.is_file() {
-        Ok(())
-    } else if kind.is_dir() {
-        Err(io::Error::other("it is a directory, not a file"))
-    } else {
-        Err(io::Error::other("it is a device or a pipe, not a file"))
-    }
+    let what = match kind {
+        _ if kind.is_file() => return Ok(()),
+        _ if kind.is_dir() => "a directory",
+        _ if is_pipe(kind) => "a pipe",
+        _ => "a device",
+    };
+    Err(io::Error::other(format!("it is {what}, not a file")))
 }
 
 /// Text in whatever encoding its author's editor used. The kernel sees to line endings.

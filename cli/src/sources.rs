@@ -33,11 +33,13 @@ pub struct Sources<'a> {
     deadline: Option<Instant>,
     /// By the name that the kernel knows. A path need not be Unicode, so the name may not lead back to it.
     paths: HashMap<String, PathBuf>,
+    /// The path by which each file was first included, under its canonical one. `#pragma once` goes by the name.
+    included: HashMap<PathBuf, PathBuf>,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(args: &'a ModelArgs, deadline: Option<Instant>) -> Self {
-        Self { args, deadline, paths: HashMap::new() }
+        Self { args, deadline, paths: HashMap::new(), included: HashMap::new() }
     }
 
     /// The file that the command line names as the model.
@@ -90,6 +92,13 @@ impl<'a> Sources<'a> {
         self.paths.insert(name.to_string(), path.to_owned());
         Ok(SourceFile::new(name, files::decode(bytes)))
     }
+
+    fn read_included(&mut self, path: PathBuf) -> io::Result<SourceFile> {
+        // A model must not be able to make the check wait on a pipe.
+        files::require_file(fs::metadata(&path)?.file_type())?;
+        let path = self.included.entry(fs::canonicalize(&path)?).or_insert(path).clone();
+        self.read(&path)
+    }
 }
 
 impl Includes for Sources<'_> {
@@ -101,9 +110,7 @@ impl Includes for Sources<'_> {
             .map(|folder| folder.join(path))
             .find(|candidate| !matches!(candidate.try_exists(), Ok(false)))
             .ok_or("there is no such file beside this one, or in a folder given with -I")?;
-        // A model must not be able to make the check wait on a pipe.
-        let is_file = fs::metadata(&found).and_then(|metadata| files::require_file(metadata.file_type()));
-        is_file.and_then(|()| self.read(&found)).map_err(|error| cause(&error))
+        self.read_included(found).map_err(|error| cause(&error))
     }
 }
 
