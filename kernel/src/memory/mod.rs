@@ -1,0 +1,15 @@
+//! The caller's memory, lent out a page at a time.
+//!
+//! Everything that grows during a search lives in a [`Block`] of pages from one [`Workspace`]. Pages are all of one
+//! size, so whatever one structure gives back another can use, and nothing is ever moved to make room.
+
+mod block;
+mod heap;
+mod prefetch;
+mod stack;
+mod workspace;
+
+pub(crate) use block::Block;
+pub(crate) use heap::Heap;
+pub(crate) use stack::Stack;
+pub(crate) use workspace::{Full, Ledger, Workspace};

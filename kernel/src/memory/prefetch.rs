@@ -1,0 +1,19 @@
+//! A hint to the processor's cache: the kernel's only `unsafe`.
+
+/// Starts to fetch `bytes[at]`. It has no effect that a program can observe.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(super) fn prefetch(bytes: &[u8], at: usize) {
+    let address = bytes.as_ptr().wrapping_add(at);
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    // SAFETY: SSE is enabled, and a prefetch neither reads nor faults, whatever the address.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: every AArch64 processor has `prfm`, which changes no register or memory and never faults.
+    unsafe {
+        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}

@@ -1,0 +1,149 @@
+//! What an engine works with during one call, and the one way in which engines expand a state.
+
+use core::ops::ControlFlow;
+
+use super::batch::Batch;
+use super::store::{self, StateId, Store};
+use crate::memory::{Full, Workspace};
+use crate::system::{Actors, Cursor, Cut, Edge, Enumeration, TransitionSystem, has_ended};
+
+/// Only `workspace` and `scratch` keep their contents from one step of an engine to the next.
+pub(super) struct Context<'a> {
+    pub system: &'a dyn TransitionSystem,
+    pub workspace: Workspace<'a>,
+    /// The system's.
+    pub scratch: &'a mut [u8],
+    /// Room for the state being expanded.
+    pub state: &'a mut [u8],
+    pub batch: Batch<'a>,
+    /// The fuel burnt since the search began.
+    pub spent: u64,
+}
+
+/// An engine's counters.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tally {
+    pub states: u64,
+    pub transitions: u64,
+    /// Why the search cannot be complete: the first reason, except that any other replaces the depth bound.
+    pub cut: Option<Cut>,
+}
+
+impl Tally {
+    #[inline(always)]
+    pub fn count_state(&mut self, system: &dyn TransitionSystem, state: &[u8]) {
+        self.states += u64::from(!system.is_transient(state));
+    }
+
+    pub fn cut(&mut self, cut: Cut) {
+        if matches!(self.cut, None | Some(Cut::Depth)) {
+            self.cut = Some(cut);
+        }
+    }
+}
+
+/// The listing of one state's edges, which may take several batches.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Expansion {
+    pub state: StateId,
+    cursor: Cursor,
+    any_edge: bool,
+}
+
+impl Expansion {
+    #[inline(always)]
+    pub fn of(state: StateId) -> Self {
+        Self { state, cursor: Cursor::default(), any_edge: false }
+    }
+
+    #[inline(always)]
+    pub fn is_at_start(&self) -> bool {
+        !self.any_edge
+    }
+
+    /// Leaves out the edges of the `idle` actors.
+    pub fn without(mut self, idle: Actors) -> Self {
+        self.cursor.idle = idle;
+        self
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Expanded {
+    /// The batch filled up.
+    Partly,
+    Fully,
+    Deadlock,
+}
+
+/// What an edge costs in fuel: copying and hashing a long state is work too.
+#[inline(always)]
+pub(super) fn fuel(edge: &Edge, target: Option<&[u8]>) -> u64 {
+    1 + u64::from(edge.effort) + target.map_or(0, |state| state.len() as u64 / 128)
+}
+
+impl Context<'_> {
+    /// Spends this step on growing the store's index, if a batch might not fit in it.
+    #[inline(always)]
+    pub fn grows(&mut self, store: &mut Store) -> bool {
+        let crowded = store.is_crowded(self.batch.capacity());
+        if crowded {
+            store.grow(&mut self.workspace);
+            self.spent += 32;
+        }
+        crowded
+    }
+
+    /// Fails unless `bytes`, and a few pages to hold them, can be had. Engines stop while they still can write down
+    /// any counterexample that they find.
+    #[inline(always)]
+    pub fn keep_free(&self, bytes: usize, reclaimable: usize) -> Result<(), Full> {
+        if self.workspace.free() + reclaimable < bytes + 4 * self.workspace.page_len() { Err(Full) } else { Ok(()) }
+    }
+
+    /// Adds edges to the batch, which must have room.
+    #[inline]
+    pub fn expand(&mut self, store: &Store, expansion: &mut Expansion, tally: &mut Tally) -> Expanded {
+        let Self { system, workspace, scratch, state, batch, spent } = self;
+        let Expansion { state: parent, cursor, any_edge } = expansion;
+        let state = store.load(workspace, *parent, state);
+        let idle = cursor.idle;
+        let selective = cursor.is_selective() && state.is_some_and(|state| !system.is_transient(state));
+        let before = batch.len();
+        let end = system.edges(state, cursor, scratch, &mut |edge, target| {
+            *spent += fuel(edge, target);
+            if selective && edge.label().moves_system() && idle.contains(edge.actor as u8) {
+                return ControlFlow::Continue(());
+            }
+            let tag = target.map_or(0, store::tag);
+            store.prefetch_slot(workspace, tag);
+            batch.push(*parent, edge, target, tag);
+            if batch.has_room() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        *any_edge |= batch.len() > before;
+        let Some(state) = state else { return finish(end, tally) };
+        *spent += 1 + state.len() as u64 / 128;
+        tally.transitions += (batch.len() - before) as u64;
+        let stuck = end == Enumeration::Complete && !*any_edge && (!selective || has_ended(*system, state, scratch));
+        if stuck && !system.is_valid_end(state, scratch) { Expanded::Deadlock } else { finish(end, tally) }
+    }
+
+    /// Makes the batch the next edges of `expansion`, ready for lookup.
+    #[inline]
+    pub fn expand_alone(&mut self, store: &Store, expansion: &mut Expansion, tally: &mut Tally) -> Expanded {
+        self.batch.clear();
+        let expanded = self.expand(store, expansion, tally);
+        self.batch.prefetch_records(store, &self.workspace);
+        expanded
+    }
+}
+
+#[inline(always)]
+fn finish(end: Enumeration, tally: &mut Tally) -> Expanded {
+    match end {
+        Enumeration::Paused => return Expanded::Partly,
+        Enumeration::Truncated(cut) => tally.cut(cut),
+        Enumeration::Complete => {}
+    }
+    Expanded::Fully
+}

@@ -1,0 +1,232 @@
+//! Searches any [`TransitionSystem`] inside one slice of memory, with no allocator.
+//!
+//! ```
+//! use gimlet_kernel::search::{Search, Settings};
+//! use gimlet_kernel::system::{Cursor, Edge, Enumeration, TransitionSystem, Visitor};
+//! use gimlet_kernel::{Verdict, Violation};
+//!
+//! /// Adds 2 or 3 to a counter while it is below 7. Only 7 is a good place to stop.
+//! struct Counter;
+//!
+//! impl TransitionSystem for Counter {
+//!     fn max_state_len(&self) -> usize {
+//!         1
+//!     }
+//!
+//!     fn edges(&self, state: Option<&[u8]>, cursor: &mut Cursor, _: &mut [u8], visit: &mut Visitor) -> Enumeration {
+//!         let targets: &[u8] = match state {
+//!             None => &[0],
+//!             Some(&[count @ ..7]) => &[count + 2, count + 3],
+//!             Some(_) => &[],
+//!         };
+//!         while let Some(&target) = targets.get(cursor.position as usize) {
+//!             let edge = Edge::new(cursor.position, 0);
+//!             cursor.position += 1;
+//!             if visit(&edge, Some(&[target])).is_break() {
+//!                 return Enumeration::Paused;
+//!             }
+//!         }
+//!         Enumeration::Complete
+//!     }
+//!
+//!     fn is_valid_end(&self, state: &[u8], _: &mut [u8]) -> bool {
+//!         state == [7]
+//!     }
+//! }
+//!
+//! let mut search = Search::new(&Counter, Settings::default(), [0; 8192]);
+//! assert_eq!(search.run(&Counter, u64::MAX), Some(Verdict::Violated(Violation::Deadlock)));
+//! assert_eq!(search.witness().map(|witness| witness.steps), Some(3));
+//! ```
+
+mod batch;
+mod bfs;
+mod cheapest;
+mod components;
+mod context;
+mod dfs;
+mod finder;
+mod index;
+mod path;
+mod pipeline;
+mod portfolio;
+mod shorten;
+mod store;
+mod tour;
+mod walk;
+
+use self::batch::Batch;
+use self::context::Context;
+use self::pipeline::Pipeline;
+use crate::memory::{Ledger, Workspace};
+use crate::system::{Cut, Engine, Reason, TransitionSystem, Verdict};
+
+/// How to search. Start from the default and change fields.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// What counts as a violation.
+    pub goal: Goal,
+    /// The way to search.
+    pub engine: Engine,
+    /// The most steps on a path. A search that this cuts is inconclusive.
+    pub depth: Option<u32>,
+    /// Look for a shorter counterexample after finding one.
+    pub shorten: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { goal: Goal::Faults, engine: Engine::Auto, depth: None, shorten: true }
+    }
+}
+
+/// The violations that a system can have. A fault or a deadlock is reported under every goal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Goal {
+    /// Faults and deadlocks. The system has no accepting state.
+    Faults,
+    /// Fair accepting cycles.
+    Cycles,
+    /// Both. After finding a cycle the search looks for a fault, which is the plainer evidence.
+    FaultsAndCycles,
+}
+
+/// How much a search has done.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Statistics {
+    /// The engine that gave the verdict, or that has come furthest.
+    pub engine: Engine,
+    /// The distinct states that it stored, transient ones aside.
+    pub states: u64,
+    /// The edges that it followed.
+    pub transitions: u64,
+    /// Why it does not cover every run.
+    pub cut: Option<Cut>,
+    /// The fuel that all engines have burnt.
+    pub fuel: u64,
+    /// The part of the memory in use.
+    pub bytes: u64,
+    /// The most that was in use at once.
+    pub peak_bytes: u64,
+}
+
+/// The shape of a replayed counterexample, whose edges [`Search::choices`] lists.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Witness {
+    /// The cost of all its edges.
+    pub steps: u64,
+    /// For a lasso, the index of the first choice of the cycle.
+    pub cycle_start: Option<usize>,
+    /// Whether no counterexample has fewer steps.
+    pub is_shortest: bool,
+}
+
+/// The reserved start of the memory: the system's scratch, room for one state, and the batch.
+#[derive(Clone, Copy, Debug)]
+struct Layout {
+    scratch: usize,
+    state: usize,
+    reserved: usize,
+}
+
+/// A search that can be paused and resumed. `memory` is its whole budget and need not be zeroed.
+///
+/// Every call must be given the same system. The result depends on the size of the memory, but not on how the fuel is
+/// sliced.
+#[derive(Debug)]
+pub struct Search<M> {
+    memory: M,
+    layout: Layout,
+    ledger: Ledger,
+    pipeline: Pipeline,
+    spent: u64,
+}
+
+impl<M: AsMut<[u8]>> Search<M> {
+    /// With too little memory, the verdict is inconclusive.
+    pub fn new(system: &dyn TransitionSystem, settings: Settings, mut memory: M) -> Self {
+        let (budget, scratch, state) = (memory.as_mut().len(), system.scratch_len(), system.max_state_len());
+        // A batch addresses its states with 32 bits.
+        let fits = state <= budget.min(1 << 30) && scratch <= budget - state;
+        let needed = fits.then(|| (scratch + state).checked_add(Batch::scratch_len(budget, state) + 63)).flatten();
+        let reserved = needed.map(|needed| needed & !63).filter(|&reserved| reserved <= budget);
+        Self {
+            memory,
+            layout: Layout { scratch, state, reserved: reserved.unwrap_or(0) },
+            ledger: Ledger::new(reserved.map_or(0, |reserved| budget - reserved)),
+            pipeline: Pipeline::new(settings, reserved.is_some()),
+            spent: 0,
+        }
+    }
+
+    /// Works until there is a verdict or `fuel` is burnt. An edge burns one unit, and more if its state is long or
+    /// its [`effort`](crate::system::Edge::effort) says so. A call may overrun by one batch of 64 edges, or by the
+    /// edges of one state on a counterexample.
+    pub fn run(&mut self, system: &dyn TransitionSystem, fuel: u64) -> Option<Verdict> {
+        let until = self.spent.saturating_add(fuel);
+        self.drive(system, |pipeline, context| pipeline.run(context, until))
+    }
+
+    /// Ends the search now: inconclusive for `reason`, unless it has a verdict or a counterexample.
+    pub fn stop(&mut self, system: &dyn TransitionSystem, reason: Reason) -> Verdict {
+        let verdict = self.drive(system, |pipeline, context| _ = pipeline.stop(context, reason));
+        verdict.unwrap_or(Verdict::Inconclusive(reason))
+    }
+
+    fn drive(
+        &mut self,
+        system: &dyn TransitionSystem,
+        work: impl FnOnce(&mut Pipeline, &mut Context),
+    ) -> Option<Verdict> {
+        if self.pipeline.verdict().is_none() {
+            let memory = self.memory.as_mut();
+            let budget = memory.len();
+            let (reserved, pages) = memory.split_at_mut(self.layout.reserved);
+            let (scratch, rest) = reserved.split_at_mut(self.layout.scratch);
+            let (state, batch) = rest.split_at_mut(self.layout.state);
+            let (workspace, batch) = (Workspace::new(pages, &mut self.ledger), Batch::new(budget, batch));
+            let mut context = Context { system, workspace, scratch, state, batch, spent: self.spent };
+            work(&mut self.pipeline, &mut context);
+            self.spent = context.spent;
+        }
+        self.pipeline.verdict()
+    }
+
+    /// The figures so far.
+    pub fn statistics(&self) -> Statistics {
+        let Pipeline { engine, tally, .. } = self.pipeline;
+        Statistics {
+            engine,
+            states: tally.states,
+            transitions: tally.transitions,
+            cut: tally.cut,
+            fuel: self.spent,
+            bytes: (self.layout.reserved + self.ledger.used()) as u64,
+            peak_bytes: (self.layout.reserved + self.ledger.peak()) as u64,
+        }
+    }
+
+    /// The best counterexample so far.
+    pub fn witness(&self) -> Option<Witness> {
+        let path = self.pipeline.counterexample.as_ref()?;
+        Some(Witness { steps: path.steps, cycle_start: path.cycle_start, is_shortest: self.pipeline.is_shortest })
+    }
+
+    /// The choice of each edge of the [`witness`](Self::witness), starting with the initial edge.
+    pub fn choices(&mut self) -> impl Iterator<Item = u64> {
+        let workspace = Workspace::new(&mut self.memory.as_mut()[self.layout.reserved..], &mut self.ledger);
+        let labels = self.pipeline.counterexample.as_ref().map(|path| &path.labels);
+        (0..).map_while(move |index| {
+            labels.filter(|labels| index < labels.len()).map(|labels| labels.get(&workspace, index).choice)
+        })
+    }
+
+    /// Gives the memory back. It starts with the system's scratch, as the search left it.
+    pub fn into_memory(self) -> M {
+        self.memory
+    }
+}

@@ -1,0 +1,156 @@
+//! The stages from a first step to a verdict: find, retrace, replay, shorten.
+//!
+//! Verdicts are made here and nowhere else.
+
+use super::context::{Context, Tally};
+use super::path::{Inconsistent, Path, Retrace};
+use super::portfolio::{Finding, Portfolio};
+use super::shorten::{Effort, Shortener};
+use super::walk::{Omission, Walk, Walked};
+use super::{Goal, Settings};
+use crate::memory::Full;
+use crate::system::{Conditions, Cut, Engine, Reason, Verdict};
+
+/// The least and the most fuel for one turn of a method of shortening. Between them it matches the search.
+const TURN_FUEL: (u64, u64) = (2_000_000, 10_000_000);
+
+#[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "there is no allocator to box with")]
+enum Stage {
+    Starting,
+    Finding(Portfolio),
+    Retracing(Retrace),
+    Replaying(Path, Walk),
+    Shortening(Shortener),
+    Done(Verdict),
+}
+
+#[derive(Debug)]
+pub(super) struct Pipeline {
+    settings: Settings,
+    stage: Stage,
+    pub engine: Engine,
+    pub tally: Tally,
+    /// Set only once it has been replayed.
+    pub counterexample: Option<Path>,
+    pub is_shortest: bool,
+}
+
+impl Pipeline {
+    pub fn new(settings: Settings, has_scratch: bool) -> Self {
+        let stage = if has_scratch { Stage::Starting } else { Stage::Done(Verdict::Inconclusive(Reason::Memory)) };
+        let engine = if settings.engine == Engine::Auto { Engine::Bfs } else { settings.engine };
+        Self { settings, stage, engine, tally: Tally::default(), counterexample: None, is_shortest: false }
+    }
+
+    pub fn verdict(&self) -> Option<Verdict> {
+        if let Stage::Done(verdict) = self.stage { Some(verdict) } else { None }
+    }
+
+    pub fn run(&mut self, context: &mut Context, until: u64) {
+        while self.verdict().is_none() && context.spent < until {
+            self.step(context, until);
+        }
+    }
+
+    /// Ends the search, but first finishes replaying a counterexample that is already found.
+    pub fn stop(&mut self, context: &mut Context, reason: Reason) -> Verdict {
+        self.settings.shorten = false;
+        loop {
+            match &mut self.stage {
+                Stage::Starting => self.stage = Stage::Done(Verdict::Inconclusive(reason)),
+                Stage::Finding(portfolio) => {
+                    let finding = portfolio.hurry(&mut context.workspace, reason);
+                    self.take_finding(finding, context);
+                }
+                Stage::Retracing(_) | Stage::Replaying(..) => self.step(context, u64::MAX),
+                Stage::Shortening(_) => self.conclude_violated(),
+                Stage::Done(verdict) => return *verdict,
+            }
+        }
+    }
+
+    fn give_up(&mut self, reason: Reason) {
+        self.stage = Stage::Done(Verdict::Inconclusive(reason));
+    }
+
+    fn step(&mut self, context: &mut Context, until: u64) {
+        match &mut self.stage {
+            Stage::Starting if context.system.fairness().count() > Conditions::LIMIT => {
+                self.give_up(Reason::Unsupported)
+            }
+            Stage::Starting => {
+                context.scratch.fill(0);
+                self.stage = Stage::Finding(Portfolio::new(&self.settings, context));
+            }
+            Stage::Finding(portfolio) => {
+                let finding = portfolio.run(&self.settings, context, until);
+                (self.engine, self.tally) = portfolio.leader();
+                if let Some(finding) = finding {
+                    self.take_finding(finding, context);
+                }
+            }
+            Stage::Retracing(retrace) => match retrace.step(context) {
+                Ok(None) => {}
+                Ok(Some(path)) => self.stage = Stage::Replaying(path, Walk::new(Omission::default(), u64::MAX)),
+                Err(Inconsistent) => self.give_up(Reason::Internal),
+            },
+            Stage::Replaying(path, walk) => match walk.step(path, context) {
+                Ok(Walked::NotYet) => {}
+                Ok(Walked::Violation(replayed)) => {
+                    path.labels.release(&mut context.workspace);
+                    self.start_shortening(replayed, context);
+                }
+                Ok(Walked::Nothing) => self.give_up(Reason::Internal),
+                Err(Full) => self.give_up(Reason::Memory),
+            },
+            Stage::Shortening(shortener) => match &mut self.counterexample {
+                Some(best) if !shortener.is_done() => {
+                    shortener.step(best, context);
+                    self.is_shortest = shortener.proved_shortest(best);
+                }
+                _ => self.conclude_violated(),
+            },
+            Stage::Done(_) => {}
+        }
+    }
+
+    fn take_finding(&mut self, finding: Finding, context: &mut Context) {
+        if let Stage::Finding(portfolio) = &mut self.stage {
+            if !matches!(finding, Finding::GaveUp(_)) {
+                (self.engine, self.tally) = portfolio.winner();
+            }
+            portfolio.release(&mut context.workspace);
+        }
+        match (finding, self.tally.cut) {
+            (Finding::Nothing, None) => self.stage = Stage::Done(Verdict::Holds),
+            (Finding::Nothing, Some(Cut::StateSize)) => self.give_up(Reason::Memory),
+            (Finding::Nothing, Some(_)) => self.give_up(Reason::Incomplete),
+            (Finding::GaveUp(reason), _) => self.give_up(reason),
+            (Finding::Counterexample { retrace, shortest }, _) => {
+                (self.stage, self.is_shortest) = (Stage::Retracing(retrace), shortest);
+            }
+        }
+    }
+
+    fn start_shortening(&mut self, path: Path, context: &Context) {
+        let Settings { engine, goal, shorten, .. } = self.settings;
+        let turn = context.spent.clamp(TURN_FUEL.0, TURN_FUEL.1);
+        let exact = match (engine, self.engine) {
+            (Engine::Bfs, Engine::Bfs) => u64::MAX,
+            // Nearly the same states have just been searched by edges, so this is likely to finish.
+            (_, Engine::Bfs) => context.spent.saturating_mul(8).max(8 * turn),
+            _ => turn,
+        };
+        let shortener =
+            Shortener::new(&path, &context.workspace, Effort { exact, turn }, goal == Goal::FaultsAndCycles);
+        self.counterexample = Some(path);
+        if shorten && !self.is_shortest { self.stage = Stage::Shortening(shortener) } else { self.conclude_violated() }
+    }
+
+    fn conclude_violated(&mut self) {
+        let path = self.counterexample.as_ref();
+        self.stage =
+            Stage::Done(path.map_or(Verdict::Inconclusive(Reason::Internal), |path| Verdict::Violated(path.violation)));
+    }
+}
