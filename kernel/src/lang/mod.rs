@@ -10,3 +10,4 @@ mod suggest;
 pub use diagnostic::{Diagnostic, Note, Position, Severity};
 pub use input::{Includes, NoIncludes, Source, SourceFile};
 pub(crate) use source_map::SourceMap;
+pub(crate) use suggest::did_you_mean;

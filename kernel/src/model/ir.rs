@@ -353,7 +353,7 @@ pub(crate) enum Padding {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Monitor {
     pub template: TemplateId,
-    /// False: a watched event that matches no transition fails, like an assertion. True: matching up to a valid end
+    /// False: a watched event that matches no transition fails, like an assertion. True: matching up to the exit
     /// fails, and the first event that does not match retires the monitor.
     pub forbids: bool,
 }

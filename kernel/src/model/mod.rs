@@ -1,7 +1,19 @@
 //! The model that every front end lowers to, its bytecode, and the interpreter that runs it.
 
+// The interpreter needs no allocator, and is built without one to keep it so, but only the compiler can feed it.
+#![cfg_attr(not(feature = "alloc"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "alloc")]
+pub(crate) mod access;
+pub(crate) mod bytecode;
+#[cfg(feature = "alloc")]
+pub(crate) mod compile;
+#[cfg(feature = "alloc")]
+pub(crate) mod digraph;
 #[cfg(feature = "alloc")]
 pub(crate) mod formula;
 #[cfg(feature = "alloc")]
 pub(crate) mod ir;
+pub(crate) mod machine;
 pub(crate) mod operators;
+pub(crate) mod program;

@@ -22,7 +22,7 @@ mod terms;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use buchi::{Buchi, BuchiEdge, BuchiState, Literal};
+pub(crate) use buchi::{Buchi, BuchiEdge, Literal};
 pub(crate) use budget::TooLarge;
 pub(crate) use lasso::holds_on_lasso;
 

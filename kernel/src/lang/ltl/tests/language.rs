@@ -51,7 +51,7 @@ fn informs(formula: &Formula, node: NodeId, wanted: bool, prefix: &[Letter], at:
 fn check_shape(automaton: &Buchi, text: &str) {
     let states = &automaton.states;
     let targets = |keep_accepting: bool| -> Vec<Vec<usize>> {
-        let kept = |state: &super::super::BuchiState| keep_accepting || !state.accepting;
+        let kept = |state: &super::super::buchi::BuchiState| keep_accepting || !state.accepting;
         states
             .iter()
             .map(|from| from.edges.iter().filter(|_| kept(from)).map(|edge| edge.target as usize).collect())

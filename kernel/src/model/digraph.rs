@@ -1,0 +1,61 @@
+//! The graph algorithms that control graphs and automata share. All take linear time and no recursion.
+
+use alloc::{vec, vec::Vec};
+
+/// The successors of each node.
+pub(crate) struct Digraph(pub Vec<Vec<u32>>);
+
+impl Digraph {
+    pub fn new<I: IntoIterator<Item = u32>>(nodes: usize, successors: impl Fn(usize) -> I) -> Self {
+        Self((0..nodes).map(|node| successors(node).into_iter().collect()).collect())
+    }
+
+    pub fn reversed(&self) -> Self {
+        let mut sources = vec![Vec::new(); self.0.len()];
+        for (source, targets) in self.0.iter().enumerate() {
+            targets.iter().for_each(|&target| sources[target as usize].push(source as u32));
+        }
+        Self(sources)
+    }
+
+    /// The nodes that `root` leads to and that are not yet `seen`, as a depth-first search finishes with them.
+    pub fn postorder(&self, root: usize, seen: &mut [bool]) -> Vec<usize> {
+        let (mut order, mut path) = (Vec::new(), Vec::new());
+        if !core::mem::replace(&mut seen[root], true) {
+            path.push((root, self.0[root].iter()));
+        }
+        while let Some((node, targets)) = path.last_mut() {
+            match targets.next().map(|&target| target as usize) {
+                Some(target) if core::mem::replace(&mut seen[target], true) => {}
+                Some(target) => path.push((target, self.0[target].iter())),
+                None => {
+                    order.push(*node);
+                    path.pop();
+                }
+            }
+        }
+        order
+    }
+
+    /// The strongly connected component of each node, by Kosaraju's two passes, and how many there are.
+    pub fn components(&self) -> (Vec<usize>, usize) {
+        let mut seen = vec![false; self.0.len()];
+        let finished: Vec<usize> = (0..self.0.len()).flat_map(|root| self.postorder(root, &mut seen)).collect();
+        let (reversed, mut of_node, mut count) = (self.reversed(), vec![0; self.0.len()], 0);
+        seen.fill(false);
+        for &root in finished.iter().rev() {
+            let members = reversed.postorder(root, &mut seen);
+            members.iter().for_each(|&member| of_node[member] = count);
+            count += usize::from(!members.is_empty());
+        }
+        (of_node, count)
+    }
+
+    /// For each node, whether a cycle passes through it.
+    pub fn cyclic_nodes(&self) -> Vec<bool> {
+        let (of_node, _) = self.components();
+        let stays =
+            |(targets, &own): (&Vec<u32>, &usize)| targets.iter().any(|&target| of_node[target as usize] == own);
+        self.0.iter().zip(&of_node).map(stays).collect()
+    }
+}

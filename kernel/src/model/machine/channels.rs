@@ -1,0 +1,237 @@
+//! Sending and receiving, and the monitor that watches both.
+
+use core::ops::Range;
+
+use super::event::{Error, Event, Failure};
+use super::execute::{Exit, Process};
+use super::runner::{Runner, value, word};
+use crate::model::program::{Cell, Channel, Kind, NONE, Pattern};
+
+/// A channel that exists in the state.
+#[derive(Clone, Copy)]
+pub(crate) struct Queue<'a> {
+    pub shape: &'a Channel,
+    /// The address of its length.
+    start: usize,
+}
+
+impl<'a> Queue<'a> {
+    #[inline(always)]
+    pub fn new(shape: &'a Channel, base: usize) -> Self {
+        Self { shape, start: base + shape.offset as usize }
+    }
+
+    #[inline(always)]
+    pub fn is_rendezvous(self) -> bool {
+        self.shape.capacity == 0
+    }
+
+    #[inline(always)]
+    pub fn len(self, state: &[u8]) -> usize {
+        if self.is_rendezvous() { 0 } else { self.shape.length_width.read(state, self.start) as usize }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_full(self, state: &[u8]) -> bool {
+        !self.is_rendezvous() && self.len(state) == self.shape.capacity as usize
+    }
+
+    #[inline(always)]
+    fn slot(self, index: usize) -> usize {
+        self.start + self.shape.length_width.len() + index * self.shape.message_len as usize
+    }
+
+    /// Its length and its messages.
+    pub fn bytes(self, state: &[u8]) -> &[u8] {
+        if self.is_rendezvous() { &[] } else { &state[self.start..self.slot(self.len(state))] }
+    }
+
+    #[inline(always)]
+    pub fn field(self, state: &[u8], message: usize, field: &Cell) -> i32 {
+        field.width.read(state, self.slot(message) + field.offset as usize)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Direction {
+    Send,
+    Receive,
+}
+
+impl<'a> Runner<'a, '_> {
+    #[inline(always)]
+    pub fn channel(&self, number: i32) -> Result<Queue<'a>, Error> {
+        let index = (number as usize).wrapping_sub(1);
+        let globals = self.program.header.global_channels as usize;
+        if index < globals {
+            return Ok(Queue::new(&self.program.channels[index], 0));
+        }
+        if index >= self.channel_count {
+            return Err(Error::NoSuchChannel);
+        }
+        let [base, shape] = self.local_channels[index - globals].map(|word| value(word) as usize);
+        Ok(Queue::new(&self.program.channels[shape], base))
+    }
+
+    /// Sends the `values` on the stack to a channel with room. True if it is a rendezvous: the message is then only on
+    /// offer, and the state is unchanged.
+    #[inline]
+    pub fn send(&mut self, number: i32, values: Range<usize>, sorted: bool, address: usize) -> Result<bool, Error> {
+        let queue = self.channel(number)?;
+        let fields = &self.program.cells[queue.shape.fields.range()];
+        if fields.len() != values.len() {
+            return Err(Error::FieldCount { given: values.len() as u32, expected: fields.len() as u32 });
+        }
+        for (index, field) in fields.iter().enumerate() {
+            let value = value(self.stack[values.start + index]);
+            let stored = field.width.truncate(value, field.mask);
+            self.message[index] = word(stored);
+            if self.observer.is_some() && stored != value {
+                self.notify(Event::Truncated { value, stored });
+            }
+        }
+        if queue.is_rendezvous() {
+            self.offer = number as u8;
+            return Ok(true);
+        }
+        let len = queue.len(self.state);
+        let mut position = len;
+        if sorted {
+            let given = self.stack[values.clone()].iter().map(|&word| value(word));
+            let is_greater =
+                |&at: &usize| fields.iter().map(|field| queue.field(self.state, at, field)).gt(given.clone());
+            position = (0..len).find(is_greater).unwrap_or(len);
+            self.state.copy_within(queue.slot(position)..queue.slot(len), queue.slot(position + 1));
+        }
+        let slot = queue.slot(position);
+        for (field, &word) in fields.iter().zip(self.message.iter()) {
+            field.width.write(self.state, slot + field.offset as usize, value(word));
+        }
+        queue.shape.length_width.write(self.state, queue.start, len as i32 + 1);
+        self.watch(Direction::Send, number as u8, values.start, address)?;
+        Ok(false)
+    }
+
+    /// While a message is on offer, it is the only one that can be received.
+    #[inline(always)]
+    fn available(&self, number: i32, queue: Queue, keeps: bool) -> Result<usize, Error> {
+        match queue.is_rendezvous() {
+            true if keeps => Err(Error::PollOfRendezvous),
+            true => Ok(usize::from(i32::from(self.offer) == number)),
+            false if self.offer != 0 => Ok(0),
+            false => Ok(queue.len(self.state)),
+        }
+    }
+
+    pub fn has_message(&self, number: i32, keeps: bool) -> Result<bool, Error> {
+        Ok(self.available(number, self.channel(number)?, keeps)? > 0)
+    }
+
+    /// Whether a message matches the pattern, whose popped values start at `top`. With `take`, receives it.
+    #[inline]
+    pub fn receive(
+        &mut self,
+        number: i32,
+        pattern: &Pattern,
+        top: usize,
+        take: bool,
+        address: usize,
+    ) -> Result<bool, Error> {
+        let queue = self.channel(number)?;
+        let available = self.available(number, queue, pattern.keeps)?;
+        if available == 0 {
+            return Ok(false);
+        }
+        let fields = &self.program.cells[queue.shape.fields.range()];
+        let wrong_count = Error::FieldCount { given: pattern.fields, expected: fields.len() as u32 };
+        let tests = &self.program.field_tests[pattern.tests.range()];
+        if tests.last().is_some_and(|test| test.field as usize >= fields.len()) {
+            return Err(wrong_count);
+        }
+        let matches = |&message: &usize| {
+            tests.iter().all(|test| {
+                let wanted = if test.is_popped { value(self.stack[top + test.value as usize]) } else { test.value };
+                match queue.is_rendezvous() {
+                    true => wanted == value(self.message[test.field as usize]),
+                    false => wanted == queue.field(self.state, message, &fields[test.field as usize]),
+                }
+            })
+        };
+        let Some(found) = (0..if pattern.anywhere { available } else { 1 }).find(matches) else { return Ok(false) };
+        if !take {
+            return Ok(true);
+        }
+        if pattern.fields as usize > fields.len() || ((pattern.fields as usize) < fields.len() && !pattern.keeps) {
+            return Err(wrong_count);
+        }
+        self.offer = 0;
+        if !queue.is_rendezvous() {
+            for (field, slot) in fields.iter().zip(self.message.iter_mut()) {
+                *slot = word(queue.field(self.state, found, field));
+            }
+            if pattern.keeps {
+                return Ok(true);
+            }
+            self.remove(queue, found, available);
+        }
+        self.watch(Direction::Receive, number as u8, top, address)?;
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn remove(&mut self, queue: Queue, index: usize, len: usize) {
+        if index + 1 < len {
+            self.state.copy_within(queue.slot(index + 1)..queue.slot(len), queue.slot(index));
+        }
+        self.state[queue.slot(len - 1)..queue.slot(len)].fill(0);
+        queue.shape.length_width.write(self.state, queue.start, len as i32 - 1);
+    }
+
+    /// Shows the monitor, if there is one, the event whose fields are in `message` and whose code ends at `address`.
+    #[inline(always)]
+    pub fn watch(&mut self, direction: Direction, channel: u8, top: usize, address: usize) -> Result<(), Error> {
+        if self.program.header.monitor.is_none() {
+            return Ok(());
+        }
+        let offer = core::mem::replace(&mut self.offer, channel);
+        let failure = self.nested(top, |runner| runner.advance_monitor(direction))??;
+        self.offer = offer;
+        if let Some(failure) = failure {
+            self.fail(failure, self.program.statement_at(address - 1));
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn advance_monitor(&mut self, direction: Direction) -> Result<Option<Failure>, Error> {
+        let Some(monitor) = self.program.header.monitor else { return Ok(None) };
+        let base = monitor.offset as usize;
+        if !self.passes(monitor.watches[direction as usize], Process::NOBODY)? {
+            return Ok(None);
+        }
+        let mut taken = None;
+        for transition in &self.program.transitions[self.location_at(base).transitions.range()] {
+            let is_match = match transition.kind {
+                Kind::Else => taken.is_none(),
+                Kind::Guarded => self.passes(transition.guard, Process::NOBODY)?,
+                Kind::Offer | Kind::Accept => {
+                    (transition.kind == Kind::Accept) == (direction == Direction::Receive)
+                        && self.passes(transition.guard, Process::NOBODY)?
+                }
+                Kind::Quick => true,
+                Kind::Exit => false,
+            };
+            if is_match && taken.replace(transition).is_some() {
+                return Err(Error::AmbiguousMonitor);
+            }
+        }
+        let target = match taken.map(|transition| self.run(transition.effect, Process::NOBODY)) {
+            Some(Exit::Released(target) | Exit::Held(target)) => target,
+            Some(_) => return Err(self.blame.error),
+            None if monitor.retired == NONE => return Ok(Some(Failure::UnexpectedEvent)),
+            None => monitor.retired,
+        };
+        self.set_location(base, target);
+        Ok((taken.is_some() && target == monitor.retired).then_some(Failure::ForbiddenEvents))
+    }
+}

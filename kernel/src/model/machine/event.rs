@@ -1,0 +1,63 @@
+//! What a step does beyond changing the state, for those who show it.
+
+use super::runner::Word;
+
+/// Why a step cannot be carried out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Error {
+    Index {
+        index: i32,
+        len: u32,
+    },
+    DivisionByZero,
+    NoSuchChannel,
+    FieldCount {
+        given: u32,
+        expected: u32,
+    },
+    PollOfRendezvous,
+    RendezvousInSequence,
+    BlockedSequence,
+    EndlessSequence,
+    TooManyProcesses,
+    TooManyChannels,
+    PriorityOutOfRange(i32),
+    NestedTooDeeply,
+    AmbiguousMonitor,
+    /// These two are limits of the checker, not faults of the model.
+    LongSequence,
+    StateTooLarge,
+}
+
+/// Why a step fails an assertion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Failure {
+    Assertion,
+    UnexpectedEvent,
+    ForbiddenEvents,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Event<'a> {
+    Printed {
+        print: u32,
+        values: &'a [Word],
+    },
+    Truncated {
+        value: i32,
+        stored: i32,
+    },
+    /// A message passed through a rendezvous channel.
+    Handed {
+        channel: u8,
+        values: &'a [Word],
+    },
+    Started {
+        pid: u8,
+    },
+    /// These two come with the statement to blame.
+    Failed(Failure, u32),
+    Faulted(Error, u32),
+}
+
+pub(crate) type Observer<'a> = dyn FnMut(Event) + 'a;

@@ -1,0 +1,258 @@
+//! The instruction loop.
+
+use super::event::{Error, Event, Failure};
+use super::runner::{Blame, Runner, value, word};
+use crate::model::bytecode::{IN_SEQUENCE, Instruction, Op, SORTED, Width};
+use crate::model::program::MAX_NESTING;
+
+/// The laps after which a sequence is suspended, so that one edge is bounded work.
+pub(super) const MAX_LAPS: u32 = 1024;
+
+/// How a piece of code ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Exit {
+    Blocked,
+    Passed,
+    /// See [`Runner::blame`].
+    Faulted,
+    /// The guard is that of a send on a rendezvous channel.
+    NeedsPartner,
+    /// The message is on offer. The sender's code goes on at this address.
+    Offered(u32),
+    Released(u32),
+    Held(u32),
+    /// A sequence stopped at this location inside it.
+    Suspended(u32),
+}
+
+/// The process on whose behalf code runs. Claims and monitors have no frame, and use [`Process::NOBODY`].
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Process {
+    pub pid: u8,
+    pub base: usize,
+}
+
+impl Process {
+    pub const NOBODY: Self = Self { pid: 0, base: 0 };
+}
+
+#[inline(always)]
+fn checked(index: i32, len: u32) -> Result<usize, Error> {
+    if (index as u32) < len { Ok(index as usize) } else { Err(Error::Index { index, len }) }
+}
+
+impl Runner<'_, '_> {
+    pub fn run(&mut self, address: u32, process: Process) -> Exit {
+        let mut next = address as usize;
+        match self.interpret(&mut next, process) {
+            Ok(exit) => exit,
+            Err(error) => self.fault(error, self.program.statement_at(next - 1)),
+        }
+    }
+
+    #[cold]
+    pub fn fault(&mut self, error: Error, statement: u32) -> Exit {
+        self.blame = Blame { error, statement };
+        Exit::Faulted
+    }
+
+    /// Lets `inner` run code without disturbing the `top` words that the caller has on the stack.
+    pub fn nested<T>(&mut self, top: usize, inner: impl FnOnce(&mut Self) -> T) -> Result<T, Error> {
+        if self.nesting + 1 == MAX_NESTING {
+            return Err(Error::NestedTooDeeply);
+        }
+        let outer = core::mem::replace(&mut self.stack_base, top);
+        self.nesting += 1;
+        let result = inner(self);
+        (self.stack_base, self.nesting) = (outer, self.nesting - 1);
+        Ok(result)
+    }
+
+    #[inline(always)]
+    pub fn store(&mut self, width: Width, at: usize, value: i32, mask: i32) {
+        let stored = width.truncate(value, mask);
+        width.write(self.state, at, stored);
+        if self.observer.is_some() && stored != value {
+            self.notify(Event::Truncated { value, stored });
+        }
+    }
+
+    #[inline(always)]
+    fn interpret(&mut self, next: &mut usize, process: Process) -> Result<Exit, Error> {
+        let code = self.program.code;
+        let (mut a, mut top) = (0i32, self.stack_base);
+        macro_rules! pop {
+            () => {{
+                top -= 1;
+                value(self.stack[top])
+            }};
+        }
+        loop {
+            let i = &code[*next];
+            *next += 1;
+            let at = || i.offset as usize + (process.base & i.local as usize);
+            let apply = |left, right| i.operator.apply(left, right).ok_or(Error::DivisionByZero);
+            let mut jump_if = |condition: bool| {
+                if condition {
+                    *next = i.target as usize;
+                }
+            };
+            match i.op {
+                Op::Block => return Ok(Exit::Blocked),
+                Op::Pass => return Ok(Exit::Passed),
+                Op::Finish => return Ok(if i.value == 0 { Exit::Released(i.target) } else { Exit::Held(i.target) }),
+                Op::Stuck => return Err(Error::BlockedSequence),
+
+                Op::Constant => a = i.value,
+                Op::Push => {
+                    self.stack[top] = word(a);
+                    top += 1;
+                }
+                Op::LoadByte => a = self.state[at()].into(),
+                Op::Load => a = i.width.read(self.state, at()),
+                Op::LoadByteElement => a = self.state[at() + checked(a, i.target)?].into(),
+                Op::LoadElement => a = i.width.read(self.state, at() + checked(a, i.target)? * i.width.len()),
+                Op::LoadRemote => {
+                    let element = i.offset as usize + checked(a, i.target)? * i.width.len();
+                    let base = pop!() as usize;
+                    a = i.width.read(self.state, base + element);
+                }
+                Op::CheckIndex => _ = checked(a, i.target)?,
+                Op::NextIndex => a = checked(a, i.target)? as i32 + pop!() * i.target as i32,
+
+                Op::AddConstant => a = a.wrapping_add(i.value),
+                Op::WithConstant => a = apply(a, i.value)?,
+                Op::WithByte => a = apply(a, self.state[at()].into())?,
+                Op::WithPopped => a = apply(pop!(), a)?,
+
+                Op::Jump => jump_if(true),
+                Op::JumpIfInside => jump_if(a.wrapping_sub(i.value) as u32 <= i.offset),
+                Op::JumpIfOutside => jump_if(a.wrapping_sub(i.value) as u32 > i.offset),
+                Op::JumpIfByteInside => jump_if(self.state[at()].wrapping_sub(i.value as u8) <= (i.value >> 8) as u8),
+                Op::JumpUnlessWithByte => jump_if(apply(a, self.state[at()].into())? == 0),
+
+                Op::SetByte => self.state[at()] = i.value as u8,
+                Op::StoreByte => self.store(Width::Byte, at(), a, i.value),
+                Op::Store => self.store(i.width, at(), a, i.value),
+                Op::StoreElement => {
+                    let index = checked(pop!(), i.target)?;
+                    self.store(i.width, at() + index * i.width.len(), a, i.value);
+                }
+                Op::Mark => self.coverage[i.value as usize] = 1,
+                Op::Loop => {
+                    if self.lap(process, i.target)? {
+                        return Ok(Exit::Suspended(i.target));
+                    }
+                }
+
+                Op::Length => a = self.channel(a)?.len(self.state) as i32,
+                Op::IsFull => a = self.channel(a)?.is_full(self.state).into(),
+                Op::CanSend => {
+                    let channel = self.channel(a)?;
+                    if channel.is_rendezvous() && i.value == 0 {
+                        return Ok(Exit::NeedsPartner);
+                    }
+                    jump_if(channel.is_full(self.state));
+                }
+                Op::Send => {
+                    let values = top - i.target as usize..top;
+                    top = values.start;
+                    if self.send(a, values, i.value & SORTED != 0, *next)? {
+                        let in_sequence = i.value & IN_SEQUENCE != 0;
+                        return if in_sequence {
+                            Err(Error::RendezvousInSequence)
+                        } else {
+                            Ok(Exit::Offered(*next as u32))
+                        };
+                    }
+                }
+                Op::HasMessage => jump_if(!self.has_message(a, i.value != 0)?),
+                Op::Find | Op::Take => {
+                    let pattern = &self.program.patterns[i.value as usize];
+                    top -= pattern.popped as usize;
+                    if !self.receive(a, pattern, top, i.op == Op::Take, *next)? {
+                        *next = i.target as usize;
+                    }
+                }
+                Op::Field => a = value(self.message[i.value as usize]),
+                Op::OwnProcess => a = process.pid.into(),
+                Op::FrameOf => {
+                    let base = self.process(a).map(|pid| self.base(pid));
+                    let base = base.filter(|&base| self.location_at(base).template == i.value as u32);
+                    a = base.unwrap_or(0) as i32;
+                    jump_if(base.is_none());
+                }
+                _ => (a, top) = self.rare(i, at(), a, top)?,
+            }
+        }
+    }
+
+    /// The instructions that are kept out of the loop so that it stays small. Returns the accumulator and the top.
+    #[inline(never)]
+    fn rare(&mut self, i: &Instruction, at: usize, a: i32, mut top: usize) -> Result<(i32, usize), Error> {
+        let result = match i.op {
+            Op::Fill => {
+                (1..i.target as usize).for_each(|n| i.width.write(self.state, at + n * i.width.len(), a & i.value));
+                self.store(i.width, at, a, i.value);
+                a
+            }
+            Op::Fail => {
+                self.fail(Failure::Assertion, i.value as u32);
+                a
+            }
+            Op::Print => {
+                top -= i.target as usize;
+                if let Some(observer) = &mut self.observer {
+                    observer(Event::Printed {
+                        print: i.value as u32,
+                        values: &self.stack[top..top + i.target as usize],
+                    });
+                }
+                a
+            }
+            Op::Offered => self.offer.into(),
+            Op::Timeout => self.nested(top, Self::is_timeout)?.into(),
+            Op::NoProgress => self.is_without_progress().into(),
+            Op::FirstProcess => {
+                let mut frames = self.program.frames(self.state);
+                let first = frames.position(|(_, at)| self.program.locations[at as usize].template == i.value as u32);
+                first.map_or(-1, |pid| pid as i32)
+            }
+            Op::LocationOf => {
+                self.process(a).map_or(-1, |pid| self.program.location_at(self.state, self.base(pid)) as i32)
+            }
+            Op::LocationNumber => self.process(a).map_or(0, |pid| self.location_at(self.base(pid)).number as i32),
+            Op::Enabled => match self.process(a) {
+                Some(pid) => self.nested(top, |runner| runner.probe_enabled(pid))??.into(),
+                None => 0,
+            },
+            Op::Priority => self.process(a).map_or(0, |pid| self.priority(pid).into()),
+            Op::SetPriority => {
+                top -= 1;
+                if let Some(pid) = self.process(value(self.stack[top])).filter(|_| self.program.header.prioritised) {
+                    let priority = u8::try_from(a).ok().filter(|&priority| priority > 0);
+                    self.state[self.priority_offset(pid)] = priority.ok_or(Error::PriorityOutOfRange(a))?;
+                }
+                a
+            }
+            _ => {
+                top -= self.program.templates[i.value as usize].parameters.range().len();
+                self.spawn(i.value as u32, i.target as u8, top)?;
+                a
+            }
+        };
+        Ok((result, top))
+    }
+
+    /// Counts a lap of a sequence. True when it is time to suspend it.
+    fn lap(&mut self, process: Process, location: u32) -> Result<bool, Error> {
+        if !self.milestone.is_empty() {
+            self.set_location(process.base, location);
+            if self.state[..self.len] == *self.milestone {
+                return Err(Error::EndlessSequence);
+            }
+        }
+        self.laps += 1;
+        Ok(self.laps >= MAX_LAPS)
+    }
+}

@@ -1,0 +1,298 @@
+//! The interpreter, as a [`TransitionSystem`]. Search, replay and simulation all step a model through it.
+//!
+//! Processes are tried youngest first and their options in source order, as in Spin.
+
+mod channels;
+mod choices;
+mod claim;
+mod event;
+mod execute;
+mod runner;
+mod step;
+
+use core::ops::ControlFlow;
+
+pub(crate) use self::channels::Queue;
+pub(crate) use self::choices::{Choice, Move};
+pub(crate) use self::claim::WrittenClaim;
+pub(crate) use self::event::{Error, Event, Failure, Observer};
+use self::execute::Process;
+use self::runner::{Blame, Runner};
+pub(crate) use self::runner::{Word, value};
+use self::step::{Faulted, TAIL_HEADER};
+use super::program::{HOLDER, MAX_NESTING, Program};
+use crate::system::{
+    Conditions, Cursor, Cut, Edge, Enumeration, Fairness, Fault, TransitionSystem, Violation, Visitor,
+};
+
+/// Propositions that every model has, beside its own.
+pub(crate) const SOME_PROCESS_ACCEPTS: u32 = u32::MAX;
+pub(crate) const NO_PROGRESS: u32 = u32::MAX - 1;
+pub(crate) const INSIDE_ATOMIC_RUN: u32 = u32::MAX - 2;
+
+/// Bits of a cursor's position above the choice at which it paused.
+const PAUSED: u64 = 1 << 63;
+const TRUNCATED: u64 = 1 << 62;
+
+/// The violations to pass over, since they are not asked for or were already reported.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Ignored<'a> {
+    pub deadlocks: bool,
+    pub assertions: bool,
+    /// Statements whose assertions, and whose run-time errors, to pass over.
+    pub failures_at: &'a [u32],
+    pub errors_at: &'a [u32],
+    /// Values of [`Machine::place`].
+    pub deadlocks_at: &'a [u64],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Machine<'a> {
+    pub program: Program<'a>,
+    /// The longest state, before any tail. A step that needs more truncates the search.
+    pub capacity: usize,
+    pub ignored: Ignored<'a>,
+    /// Whether an atomic run is one edge where it can be. Otherwise every step is an edge.
+    pub fuses: bool,
+    /// Whether each process is a weak fairness condition.
+    pub is_fair: bool,
+    /// Lets claims see the states inside atomic runs.
+    pub shows_atomic_runs: bool,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(program: Program<'a>) -> Self {
+        let (capacity, ignored) = (program.header.max_len as usize, Ignored::default());
+        Self { program, capacity, ignored, fuses: true, is_fair: false, shows_atomic_runs: false }
+    }
+
+    /// Limits the states, so that the buffers for the longest leave most of a small budget to the search.
+    pub fn within(self, budget: usize) -> Self {
+        let initial_len = self.program.header.initial_len as usize;
+        Self { capacity: self.capacity.min((budget / 32).max(initial_len)), ..self }
+    }
+
+    #[inline(always)]
+    fn buffer_len(&self) -> usize {
+        if self.program.header.has_looping_sequences { 2 * self.capacity + TAIL_HEADER } else { self.capacity }
+    }
+
+    #[inline(always)]
+    fn local_channel_words(&self) -> usize {
+        let header = self.program.header;
+        if header.has_local_channels { 2 * (usize::from(u8::MAX) - header.global_channels as usize) } else { 0 }
+    }
+
+    fn checks_assertion(&self, statement: u32) -> bool {
+        !self.ignored.assertions && !self.ignored.failures_at.contains(&statement)
+    }
+
+    /// For each statement, whether a search that used this scratch executed it. Inside a sequence only the options of
+    /// a choice are marked.
+    pub fn coverage<'s>(&self, scratch: &'s [u8]) -> &'s [u8] {
+        &scratch[..self.program.header.statements as usize]
+    }
+
+    /// Whether a search that used this scratch stored a state from which an atomic run might never end.
+    pub fn met_divergence(&self, scratch: &[u8]) -> bool {
+        scratch[self.program.header.statements as usize] != 0
+    }
+
+    /// A hash of where the processes are, which tells one deadlock from another.
+    pub fn place(&self, state: &[u8]) -> u64 {
+        let mix =
+            |hash, (_, location): (usize, u32)| xxhash_rust::xxh3::xxh3_64_with_seed(&location.to_le_bytes(), hash);
+        self.program.frames(state).fold(0, mix)
+    }
+
+    /// [`TransitionSystem::edges`], telling the observer what happens on each before it is visited.
+    #[inline(always)]
+    pub fn observed_edges(
+        &self,
+        state: Option<&[u8]>,
+        cursor: &mut Cursor,
+        scratch: &mut [u8],
+        observer: Option<&mut Observer>,
+        visit: &mut Visitor,
+    ) -> Enumeration {
+        let mut runner = Runner::new(self, scratch);
+        runner.observer = observer;
+        let flow = match state {
+            Some(state) => self.successors(&mut runner, state, cursor, visit),
+            None if cursor.position & PAUSED != 0 => ControlFlow::Continue(()),
+            None => {
+                let done = runner.initialise();
+                self.emit(&mut runner, Edge { cost: 0, ..Edge::new(0, u32::MAX) }, done, cursor, visit)
+            }
+        };
+        match flow {
+            ControlFlow::Break(()) => Enumeration::Paused,
+            _ if cursor.position & TRUNCATED != 0 => Enumeration::Truncated(Cut::StateSize),
+            _ => Enumeration::Complete,
+        }
+    }
+
+    /// Loads a state, and returns its tail and the processes that may move, as the least priority and a range.
+    #[inline(always)]
+    fn schedule<'s>(&self, runner: &mut Runner, state: &'s [u8]) -> (&'s [u8], u8, core::ops::Range<u8>) {
+        runner.load(state);
+        let tail = &state[runner.len..];
+        if let Some(pid) = runner.holder() {
+            runner.timeout = Some(tail.get(TAIL_HEADER - 1) == Some(&1));
+            return (tail, 0, pid..pid + 1);
+        }
+        if self.program.header.uses_timeout {
+            runner.is_timeout();
+        }
+        let floor = if self.program.header.prioritised { runner.priority_floor() } else { 0 };
+        (tail, floor, 0..runner.process_count() as u8)
+    }
+
+    #[inline(always)]
+    fn successors<'r>(
+        &self,
+        runner: &mut Runner<'r, '_>,
+        state: &'r [u8],
+        cursor: &mut Cursor,
+        visit: &mut Visitor,
+    ) -> ControlFlow<()> {
+        let (tail, floor, mut pids) = self.schedule(runner, state);
+        let (len, channel_count, timeout) = (runner.len, runner.channel_count, runner.timeout);
+        let is_selective = cursor.is_selective() && runner.holder().is_none();
+        let mut after = (cursor.position & PAUSED != 0).then_some(Choice(cursor.position & !(PAUSED | TRUNCATED)));
+        if let Some(after) = after {
+            pids.end = after.mover().pid + 1;
+        }
+        if let Some(wanted) = cursor.wanted.map(|wanted| Choice(wanted).mover().pid) {
+            pids = pids.start.max(wanted)..pids.end.min(wanted.saturating_add(1));
+        }
+        for pid in pids.rev() {
+            let mut after = after.take();
+            if (floor > 0 && runner.priority(pid) < floor) || (is_selective && cursor.idle.contains(pid)) {
+                continue;
+            }
+            while let Some(choice) = runner.next_choice(pid, after) {
+                after = Some(choice);
+                if cursor.wanted.is_some_and(|wanted| wanted != choice.bits()) {
+                    continue;
+                }
+                let action = self.program.transitions[choice.mover().transition as usize].statement;
+                let mut edge =
+                    Edge { actor: pid.into(), takes: [Some(pid.into()), None], ..Edge::new(choice.bits(), action) };
+                let done = runner.traverse(choice, tail, &mut edge);
+                self.emit(runner, edge, done, cursor, visit)?;
+                runner.state[..len].copy_from_slice(&state[..len]);
+                (runner.len, runner.channel_count, runner.timeout, runner.offer) = (len, channel_count, timeout, 0);
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn emit(
+        &self,
+        runner: &mut Runner,
+        mut edge: Edge,
+        done: Result<(), Faulted>,
+        cursor: &mut Cursor,
+        visit: &mut Visitor,
+    ) -> ControlFlow<()> {
+        edge.fault = runner.failed.take().map(|statement| Fault::new(Violation::Assertion, statement));
+        if done.is_err() {
+            let Blame { error, statement } = runner.blame;
+            runner.notify(Event::Faulted(error, statement));
+            if error == Error::StateTooLarge && edge.fault.is_none() {
+                cursor.position |= TRUNCATED;
+                return ControlFlow::Continue(());
+            }
+            let is_reported = !self.ignored.errors_at.contains(&statement);
+            edge.fault = edge.fault.or(is_reported.then(|| Fault::new(Violation::Runtime, statement)));
+        }
+        let flow = visit(&edge, done.is_ok().then(|| &runner.state[..runner.len]));
+        if flow.is_break() {
+            cursor.position = cursor.position & TRUNCATED | PAUSED | edge.choice;
+        }
+        flow
+    }
+
+    /// Whether the state lies in the middle of a sequence, which its one edge resumes.
+    pub fn is_suspended(&self, state: &[u8]) -> bool {
+        let end = |(base, location): (usize, u32)| base + self.program.locations[location as usize].frame_len as usize;
+        state[HOLDER] != 0 && self.program.frames(state).last().is_some_and(|youngest| end(youngest) < state.len())
+    }
+
+    pub fn rests_validly(&self, state: &[u8]) -> bool {
+        let Program { header, locations, .. } = self.program;
+        let monitor = header.monitor.map(|monitor| self.program.location_at(state, monitor.offset as usize));
+        self.program
+            .frames(state)
+            .map(|(_, location)| location)
+            .chain(monitor)
+            .all(|at| locations[at as usize].valid_end)
+    }
+}
+
+impl TransitionSystem for Machine<'_> {
+    fn max_state_len(&self) -> usize {
+        self.buffer_len()
+    }
+
+    fn scratch_len(&self) -> usize {
+        let header = self.program.header;
+        let words = (header.message_len + header.max_processes) as usize + header.stack_len as usize * MAX_NESTING;
+        header.statements as usize + 1 + self.buffer_len() + (words + self.local_channel_words()) * size_of::<Word>()
+    }
+
+    fn edges(&self, state: Option<&[u8]>, cursor: &mut Cursor, scratch: &mut [u8], visit: &mut Visitor) -> Enumeration {
+        self.observed_edges(state, cursor, scratch, None, visit)
+    }
+
+    fn is_valid_end(&self, state: &[u8], _: &mut [u8]) -> bool {
+        self.ignored.deadlocks || self.rests_validly(state) || self.ignored.deadlocks_at.contains(&self.place(state))
+    }
+
+    fn proposition(&self, state: &[u8], index: u32, scratch: &mut [u8]) -> Option<bool> {
+        let mut locations = self.program.frames(state).map(|(_, at)| &self.program.locations[at as usize]);
+        match index {
+            SOME_PROCESS_ACCEPTS => Some(locations.any(|location| location.accepting)),
+            NO_PROGRESS => Some(!locations.any(|location| location.progress)),
+            INSIDE_ATOMIC_RUN => Some(state[HOLDER] != 0),
+            _ => {
+                let mut runner = Runner::new(self, scratch);
+                runner.load(state);
+                runner.passes(self.program.propositions[index as usize], Process::NOBODY).ok()
+            }
+        }
+    }
+
+    fn is_transient(&self, state: &[u8]) -> bool {
+        state[HOLDER] != 0 && !self.shows_atomic_runs
+    }
+
+    fn can_diverge(&self) -> bool {
+        self.program.header.can_diverge && !self.shows_atomic_runs
+    }
+
+    fn fairness(&self) -> Fairness {
+        Fairness { weak: if self.is_fair { self.program.header.max_processes as u16 } else { 0 }, strong: 0 }
+    }
+
+    fn enabled_conditions(&self, state: &[u8], scratch: &mut [u8], enabled: &mut Conditions) {
+        let mut runner = Runner::new(self, scratch);
+        let (_, floor, pids) = self.schedule(&mut runner, state);
+        for pid in pids {
+            let mut after = None;
+            while runner.priority(pid) >= floor
+                && let Some(choice) = runner.next_choice(pid, after)
+            {
+                enabled.insert(pid.into());
+                choice.partner().inspect(|partner| enabled.insert(partner.pid.into()));
+                // Further choices can only add receivers.
+                if runner.listening == 0 {
+                    break;
+                }
+                after = Some(choice);
+            }
+        }
+    }
+}

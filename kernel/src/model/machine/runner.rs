@@ -1,0 +1,175 @@
+//! The interpreter's working copy of a state, with the tables that say where its processes and channels are.
+
+use super::Machine;
+use super::event::{Error, Event, Failure, Observer};
+use crate::model::program::{HOLDER, Location, PROCESS_COUNT, Program};
+
+/// An `i32` in scratch memory, which has no alignment.
+pub(crate) type Word = [u8; 4];
+
+#[inline(always)]
+pub(crate) fn value(word: Word) -> i32 {
+    i32::from_ne_bytes(word)
+}
+
+#[inline(always)]
+pub(super) fn word(value: i32) -> Word {
+    value.to_ne_bytes()
+}
+
+/// An error and the statement to blame.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Blame {
+    pub error: Error,
+    pub statement: u32,
+}
+
+pub(super) struct Runner<'a, 'o> {
+    pub program: Program<'a>,
+    pub machine: &'a Machine<'a>,
+    /// A byte for each statement, set once it has run, and then the flag of [`Machine::met_divergence`].
+    pub coverage: &'a mut [u8],
+    pub state: &'a mut [u8],
+    pub len: usize,
+    pub stack: &'a mut [Word],
+    /// The first word of the stack that nested code may use, and how deeply code is nested.
+    pub stack_base: usize,
+    pub nesting: usize,
+    /// The message that was last offered, sent or taken.
+    pub message: &'a mut [Word],
+    /// The base of each process's frame.
+    pub frames: &'a mut [Word],
+    /// For each local channel, its owner's base and its index in [`Program::channels`].
+    pub local_channels: &'a mut [[Word; 2]],
+    pub channel_count: usize,
+    /// The union of [`Location::listens`] over the processes, and perhaps more.
+    pub listening: u64,
+    /// `None` until someone asks.
+    pub timeout: Option<bool>,
+    /// The rendezvous channel on which `message` is offered, or 0.
+    pub offer: u8,
+    /// The last fault of a guard or an effect.
+    pub blame: Blame,
+    /// The statement of the first assertion that failed on this edge.
+    pub failed: Option<u32>,
+    /// The laps of the running sequence, and the earlier state of it that a repeat would equal.
+    pub laps: u32,
+    pub milestone: &'a [u8],
+    pub observer: Option<&'a mut Observer<'o>>,
+}
+
+impl<'a> Runner<'a, '_> {
+    #[inline(always)]
+    pub fn new(machine: &'a Machine<'a>, scratch: &'a mut [u8]) -> Self {
+        let header = machine.program.header;
+        let (coverage, rest) = scratch.split_at_mut(header.statements as usize + 1);
+        let (state, rest) = rest.split_at_mut(machine.buffer_len());
+        let (message, rest) = rest.as_chunks_mut().0.split_at_mut(header.message_len as usize);
+        let (frames, rest) = rest.split_at_mut(header.max_processes as usize);
+        let (local_channels, stack) = rest.split_at_mut(machine.local_channel_words());
+        Self {
+            program: machine.program,
+            machine,
+            coverage,
+            state,
+            len: 0,
+            stack,
+            stack_base: 0,
+            nesting: 0,
+            message,
+            frames,
+            local_channels: local_channels.as_chunks_mut().0,
+            channel_count: header.global_channels as usize,
+            listening: 0,
+            timeout: None,
+            offer: 0,
+            blame: Blame { error: Error::BlockedSequence, statement: 0 },
+            failed: None,
+            laps: 0,
+            milestone: &[],
+            observer: None,
+        }
+    }
+
+    /// Copies in a state, less any tail.
+    #[inline(always)]
+    pub fn load(&mut self, state: &[u8]) {
+        let program = self.program;
+        self.len = program.header.globals_len as usize;
+        for (pid, (base, location)) in program.frames(state).enumerate() {
+            let location = &program.locations[location as usize];
+            self.frames[pid] = word(base as i32);
+            self.listening |= location.listens;
+            self.len = base + location.frame_len as usize;
+            if program.header.has_local_channels {
+                self.register_channels(base, location.template);
+            }
+        }
+        self.state[..self.len].copy_from_slice(&state[..self.len]);
+    }
+
+    /// Numbers the channels of a new youngest process. The caller has made sure that they fit.
+    #[inline(always)]
+    pub fn register_channels(&mut self, base: usize, template: u32) {
+        for index in self.program.templates[template as usize].channels.range() {
+            let slot = self.channel_count - self.program.header.global_channels as usize;
+            self.local_channels[slot] = [word(base as i32), word(index as i32)];
+            self.channel_count += 1;
+        }
+    }
+
+    #[inline(always)]
+    pub fn process_count(&self) -> usize {
+        self.state[PROCESS_COUNT].into()
+    }
+
+    #[inline(always)]
+    pub fn holder(&self) -> Option<u8> {
+        self.state[HOLDER].checked_sub(1)
+    }
+
+    #[inline(always)]
+    pub fn base(&self, pid: u8) -> usize {
+        value(self.frames[usize::from(pid)]) as usize
+    }
+
+    /// The process with this number, if it exists.
+    #[inline(always)]
+    pub fn process(&self, number: i32) -> Option<u8> {
+        u8::try_from(number).ok().filter(|&pid| usize::from(pid) < self.process_count())
+    }
+
+    #[inline(always)]
+    pub fn location_at(&self, base: usize) -> &'a Location {
+        &self.program.locations[self.program.location_at(self.state, base) as usize]
+    }
+
+    #[inline(always)]
+    pub fn set_location(&mut self, base: usize, location: u32) {
+        self.program.header.location_width.write(self.state, base, location as i32);
+    }
+
+    #[inline(always)]
+    pub fn priority_offset(&self, pid: u8) -> usize {
+        self.base(pid) + self.program.header.location_width.len()
+    }
+
+    pub fn priority(&self, pid: u8) -> u8 {
+        if self.program.header.prioritised { self.state[self.priority_offset(pid)] } else { 1 }
+    }
+
+    #[cold]
+    pub fn notify(&mut self, event: Event) {
+        if let Some(observer) = &mut self.observer {
+            observer(event);
+        }
+    }
+
+    #[cold]
+    pub fn fail(&mut self, failure: Failure, statement: u32) {
+        if self.failed.is_none() && self.machine.checks_assertion(statement) {
+            self.failed = Some(statement);
+            self.notify(Event::Failed(failure, statement));
+        }
+    }
+}
