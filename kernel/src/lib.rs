@@ -1,4 +1,7 @@
-//! A model checker that works inside a memory budget.
+//! A model checker that works inside a memory budget, with no clock, thread, file or print.
+//!
+//! With the default feature `alloc`, [`Model::compile`] reads Promela, and [`Check`] decides its properties. Without
+//! it the crate needs no allocator, and [`search`] explores any [`system::TransitionSystem`].
 
 #![no_std]
 #![warn(missing_docs)]
@@ -9,16 +12,19 @@ extern crate alloc;
 extern crate std;
 
 #[cfg(feature = "alloc")]
+mod check;
+#[cfg(feature = "alloc")]
 mod lang;
+mod memory;
 mod model;
+pub mod search;
+pub mod system;
 
+#[cfg(feature = "alloc")]
+pub use check::{
+    Check, CompileError, Counterexample, Ending, Model, Options, Outcome, Process, Progress, Report, Simulation,
+    Statement, Step, Trail, TrailError, Value,
+};
 #[cfg(feature = "alloc")]
 pub use lang::{Diagnostic, Includes, NoIncludes, Note, Position, Severity, Source, SourceFile};
-
-#[cfg(feature = "alloc")]
-mod check;
-mod system;
-
-#[cfg(feature = "alloc")]
-pub use check::*;
 pub use system::{Engine, Reason, Verdict, Violation};

@@ -1,11 +1,29 @@
 //! Options in, report out: what every host calls.
 
-mod api;
+mod advice;
+mod claim;
+mod counterexample;
+mod coverage;
+mod describe;
+mod inquiry;
+mod model;
 mod options;
+mod property;
+mod query;
+mod replay;
 mod report;
+mod session;
+mod simulation;
+mod stepper;
+mod trail;
+mod transcribe;
 mod view;
 
-pub use api::*;
+pub use counterexample::Counterexample;
+pub use model::{CompileError, Model};
 pub use options::Options;
 pub use report::{Outcome, Progress, Report};
+pub use session::Check;
+pub use simulation::{Ending, Simulation};
+pub use trail::{Trail, TrailError};
 pub use view::{Process, Statement, Step, Value};

@@ -1,0 +1,127 @@
+//! A violation that has been replayed.
+
+use alloc::{string::String, vec::Vec};
+
+use serde::{Serialize, Serializer};
+
+use super::stepper::Stepper;
+use super::{Model, Process, Step, Trail, Value, describe};
+use crate::lang::Position;
+use crate::system::Violation;
+
+/// A run that violates a property. Only a successful replay makes one.
+#[derive(Clone, Debug)]
+pub struct Counterexample {
+    model: Model,
+    trail: Trail,
+    steps: u64,
+    culprit: Option<Position>,
+    pub(super) message: String,
+    pub(super) is_shortest: bool,
+    pub(super) cycle_start: Option<u64>,
+    /// Some process is enabled all through the cycle, and never moves.
+    pub(super) is_unfair: bool,
+    /// The statement at fault, or a hash of where the processes of a deadlock are.
+    pub(super) place: u64,
+    pub(super) stuck: Vec<Process>,
+    pub(super) values: Vec<Value>,
+}
+
+impl Counterexample {
+    pub(super) fn new(model: &Model, trail: Trail, steps: u64) -> Self {
+        Self {
+            model: model.clone(),
+            trail,
+            steps,
+            culprit: None,
+            message: String::new(),
+            is_shortest: false,
+            cycle_start: None,
+            is_unfair: false,
+            place: 0,
+            stuck: Vec::new(),
+            values: Vec::new(),
+        }
+    }
+
+    pub(super) fn blame(&mut self, message: String, statement: u32) {
+        (self.message, self.place, self.culprit) =
+            (message, statement.into(), describe::culprit(&self.model, statement));
+    }
+
+    /// How the property fails.
+    pub fn kind(&self) -> Violation {
+        self.trail.0.kind
+    }
+
+    /// One sentence on what goes wrong.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The statement at fault, for an assertion or a run-time error.
+    pub fn culprit(&self) -> Option<&Position> {
+        self.culprit.as_ref()
+    }
+
+    /// The number of steps, stem and cycle together.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// Whether it is known that no finite counterexample is shorter.
+    pub fn is_shortest(&self) -> bool {
+        self.is_shortest
+    }
+
+    /// For a cycle, the steps before it. Equal to `steps` when the run ends and its last state repeats.
+    pub fn cycle_start(&self) -> Option<u64> {
+        self.cycle_start
+    }
+
+    /// The steps, executed as they are asked for: there may be millions.
+    pub fn trace(&self) -> impl Iterator<Item = Step> {
+        let mut stepper = Stepper::new(&self.model);
+        let take = move |&turn| stepper.take_turn(turn).map(|choice| describe::steps(&stepper, choice));
+        self.trail.0.run.turns.iter().map_while(take).flatten()
+    }
+
+    /// For a deadlock or a run that ends, every process in the last state. For a cycle, those that never move in it.
+    pub fn stuck(&self) -> &[Process] {
+        &self.stuck
+    }
+
+    /// The global variables and channels in the last state.
+    pub fn values(&self) -> &[Value] {
+        &self.values
+    }
+
+    /// What to save.
+    pub fn trail(&self) -> &Trail {
+        &self.trail
+    }
+}
+
+impl Serialize for Counterexample {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Fields<'a> {
+            steps: u64,
+            shortest: bool,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            cycle_start: Option<u64>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            culprit: Option<&'a Position>,
+            #[serde(serialize_with = "trace")]
+            trace: &'a Counterexample,
+            stuck: &'a [Process],
+            values: &'a [Value],
+        }
+        fn trace<S: Serializer>(counterexample: &Counterexample, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.collect_seq(counterexample.trace())
+        }
+        let Self { steps, is_shortest: shortest, cycle_start, ref stuck, ref values, .. } = *self;
+        Fields { steps, shortest, cycle_start, culprit: self.culprit(), trace: self, stuck, values }
+            .serialize(serializer)
+    }
+}

@@ -1,0 +1,268 @@
+//! The searches that one property takes: the one that decides it, and those that qualify the answer.
+
+use alloc::{format, sync::Arc, vec::Vec};
+
+use super::claim::{OwnedClaim, Unfit};
+use super::property::{Property, in_the_limit};
+use super::query::{Query, Reported};
+use super::{Counterexample, Model, Options, Outcome, advice, coverage, replay, transcribe};
+use crate::lang::{Diagnostic, Severity};
+use crate::model::formula::Node;
+use crate::model::machine::INSIDE_ATOMIC_RUN;
+use crate::search::{Goal, Settings, Statistics, Witness};
+use crate::system::{Endings, Engine, Reason, Verdict, Violation};
+
+/// A search that only adds a remark may burn this much fuel, and this many times that of the deciding search.
+const REMARK_FUEL: (u64, u64) = (10_000_000, 4);
+/// Each premise of a formula costs a search, so only the first are examined.
+const MAX_PREMISES: usize = 32;
+
+/// What a finished search came to.
+pub(super) struct Answer<'a> {
+    pub verdict: Verdict,
+    pub statistics: Statistics,
+    pub witness: Option<(Witness, Vec<u64>)>,
+    /// The memory, which starts with the machine's scratch.
+    pub memory: &'a [u8],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Purpose {
+    Decide,
+    FindAnotherError,
+    /// Is there an atomic run that never ends?
+    Divergence,
+    /// Would fairness change the answer?
+    Fairness,
+    /// Is this premise ever true?
+    Premise(usize),
+}
+
+#[derive(Debug)]
+pub(super) struct Inquiry {
+    property: Property,
+    pub outcome: Outcome,
+    pub warnings: Vec<Diagnostic>,
+    purpose: Purpose,
+    remark_allowance: u64,
+}
+
+impl Inquiry {
+    pub fn new(model: &Model, property: Property, engine: Engine) -> Self {
+        let outcome = Outcome {
+            property: property.name(model),
+            verdict: Verdict::Inconclusive(Reason::Incomplete),
+            message: None,
+            engine,
+            states: 0,
+            transitions: 0,
+            peak_bytes: 0,
+            seconds: None,
+            counterexample: None,
+            others: Vec::new(),
+            notes: Vec::new(),
+            unreached: Vec::new(),
+        };
+        Self { property, outcome, warnings: Vec::new(), purpose: Purpose::Decide, remark_allowance: 0 }
+    }
+
+    pub fn is_deciding(&self) -> bool {
+        self.purpose == Purpose::Decide
+    }
+
+    /// The deciding search, unless the property cannot be checked.
+    pub fn first_query(&mut self, model: &Model, options: &Options, budget: usize) -> Option<Query> {
+        let claim = match OwnedClaim::of(model, self.property) {
+            Ok(claim) => claim,
+            Err(unfit) => {
+                let reason = if matches!(unfit, Unfit::FormulaTooLarge) { Reason::Memory } else { Reason::Unsupported };
+                (self.outcome.verdict, self.outcome.message) =
+                    (Verdict::Inconclusive(reason), Some(advice::unfit(unfit)));
+                return None;
+            }
+        };
+        let goal = claim.as_ref().map_or(Goal::Faults, |claim| claim.goal);
+        Some(Query {
+            claim: claim.map(Arc::new),
+            endings: self.property.endings(),
+            // Every finite run goes on to a fair one, so only cycles care.
+            is_fair: options.fair && goal != Goal::Faults,
+            shows_atomic_runs: false,
+            ignores_deadlocks: options.ignore_deadlocks,
+            ignores_assertions: options.ignore_assertions,
+            reported: Reported::default(),
+            settings: Settings { goal, engine: options.engine, depth: options.depth, shorten: options.shorten },
+            allowance: u64::MAX,
+            budget,
+        })
+    }
+
+    pub fn give_up(&mut self, reason: Reason, statistics: Option<&Statistics>) {
+        self.outcome.verdict = Verdict::Inconclusive(reason);
+        self.outcome.message = Some(advice::inconclusive(reason, statistics));
+    }
+
+    pub fn record(&mut self, statistics: &Statistics) {
+        let Statistics { engine, states, transitions, peak_bytes, .. } = *statistics;
+        self.outcome.peak_bytes = self.outcome.peak_bytes.max(peak_bytes);
+        if self.is_deciding() {
+            (self.outcome.engine, self.outcome.states, self.outcome.transitions) = (engine, states, transitions);
+        }
+    }
+
+    /// Takes the answer to the last query, and returns the next.
+    pub fn next_query(&mut self, model: &Model, options: &Options, query: Query, answer: Answer) -> Option<Query> {
+        self.record(&answer.statistics);
+        match (self.purpose, answer.verdict) {
+            (Purpose::Decide, _) => {
+                self.remark_allowance =
+                    REMARK_FUEL.0.saturating_add(answer.statistics.fuel.saturating_mul(REMARK_FUEL.1));
+                self.decide(model, options, query, answer)
+            }
+            (Purpose::FindAnotherError, _) => {
+                let found = counterexample(model, self.property, options, &query, &answer)?;
+                self.outcome.others.push(found);
+                self.seek_another_error(options, query)
+            }
+            (Purpose::Divergence, Verdict::Holds) => self.hold(model, options, query),
+            (Purpose::Divergence, Verdict::Violated(_)) => {
+                self.outcome.verdict = Verdict::Inconclusive(Reason::Incomplete);
+                self.outcome.message = Some(advice::ENDLESS_ATOMIC_RUN.into());
+                None
+            }
+            (Purpose::Divergence, Verdict::Inconclusive(reason)) => {
+                self.give_up(reason, Some(&answer.statistics));
+                None
+            }
+            (Purpose::Fairness, verdict) => {
+                self.outcome.notes.pop();
+                self.outcome.notes.push(advice::fairness(verdict).into());
+                None
+            }
+            (Purpose::Premise(index), verdict) => {
+                if verdict == Verdict::Holds {
+                    self.warn_of_vacuity(model, index);
+                }
+                self.examine_premise(model, options, query, index + 1)
+            }
+        }
+    }
+
+    fn decide(&mut self, model: &Model, options: &Options, query: Query, answer: Answer) -> Option<Query> {
+        match answer.verdict {
+            Verdict::Inconclusive(reason) => self.give_up(reason, Some(&answer.statistics)),
+            Verdict::Holds if self.property == Property::Safety => {
+                self.outcome.unreached = coverage::unreached(model, query.machine(model).coverage(answer.memory));
+                return self.hold(model, options, query);
+            }
+            Verdict::Holds if query.machine(model).met_divergence(answer.memory) => {
+                self.purpose = Purpose::Divergence;
+                let claim = OwnedClaim::accepting(&in_the_limit(INSIDE_ATOMIC_RUN, true)).ok()?;
+                let query = self.remark(Query { is_fair: false, ..query }, claim);
+                return Some(Query { shows_atomic_runs: true, endings: Endings::Stop, allowance: u64::MAX, ..query });
+            }
+            Verdict::Holds => return self.hold(model, options, query),
+            Verdict::Violated(_) => match counterexample(model, self.property, options, &query, &answer) {
+                Some(found) => return self.refute(options, query, found),
+                None => self.give_up(Reason::Internal, None),
+            },
+        }
+        None
+    }
+
+    fn hold(&mut self, model: &Model, options: &Options, query: Query) -> Option<Query> {
+        (self.outcome.verdict, self.outcome.message) = (Verdict::Holds, None);
+        if !self.property.has_labels(model) {
+            self.outcome.notes.push(format!("the model has no {} label", self.outcome.property));
+        }
+        self.examine_premise(model, options, query, 0)
+    }
+
+    fn refute(&mut self, options: &Options, query: Query, found: Counterexample) -> Option<Query> {
+        (self.outcome.verdict, self.outcome.message) = (Verdict::Violated(found.kind()), Some(found.message().into()));
+        let is_unfair = found.is_unfair;
+        self.outcome.counterexample = Some(found);
+        if self.property == Property::Safety {
+            return self.seek_another_error(options, query);
+        }
+        is_unfair.then(|| {
+            self.purpose = Purpose::Fairness;
+            self.outcome.notes.push(advice::fairness(Verdict::Inconclusive(Reason::Incomplete)).into());
+            let settings = Settings { engine: Engine::Dfs, shorten: false, ..query.settings };
+            Query { is_fair: true, settings, allowance: self.remark_allowance, ..query }
+        })
+    }
+
+    fn seek_another_error(&mut self, options: &Options, mut query: Query) -> Option<Query> {
+        let last = self.outcome.others.last().or(self.outcome.counterexample.as_ref())?;
+        let reported = &mut query.reported;
+        // Replay blames the first failure of a step, so a second in the same step would come up for ever.
+        let is_new = match last.kind() {
+            Violation::Deadlock => push_new(&mut reported.deadlocks, last.place),
+            Violation::Assertion => push_new(&mut reported.failures, last.place as u32),
+            _ => push_new(&mut reported.errors, last.place as u32),
+        };
+        if !is_new {
+            self.outcome.others.pop();
+        }
+        self.purpose = Purpose::FindAnotherError;
+        (is_new && self.outcome.others.len() + 1 < options.max_errors).then_some(Query { allowance: u64::MAX, ..query })
+    }
+
+    /// A query for a run that the claim accepts, whose length does not matter.
+    fn remark(&self, query: Query, claim: OwnedClaim) -> Query {
+        let settings = Settings { goal: claim.goal, engine: Engine::Auto, depth: None, shorten: false };
+        let is_fair = query.is_fair && claim.goal != Goal::Faults;
+        Query { claim: Some(Arc::new(claim)), is_fair, settings, allowance: self.remark_allowance, ..query }
+    }
+
+    fn examine_premise(&mut self, model: &Model, options: &Options, query: Query, from: usize) -> Option<Query> {
+        let premises = self.property.premises(model).iter().enumerate().take(MAX_PREMISES).skip(from);
+        let (index, claim) = premises.into_iter().find_map(|(index, premise)| {
+            let mut ever = premise.formula.clone();
+            ever.push(Node::Eventually(ever.root()));
+            Some((index, OwnedClaim::accepting(&ever).ok()?))
+        })?;
+        self.purpose = Purpose::Premise(index);
+        Some(self.remark(
+            Query { shows_atomic_runs: false, endings: Endings::Stutter, is_fair: options.fair, ..query },
+            claim,
+        ))
+    }
+
+    fn warn_of_vacuity(&mut self, model: &Model, index: usize) {
+        let premise = &self.property.premises(model)[index];
+        let message = format!("`{}` holds vacuously: `{}` is never true", self.outcome.property, premise.text);
+        let warning = Diagnostic::new(Severity::Warning, model.position(premise.origin), message);
+        self.warnings.push(warning.with_help("the right side of this implication was never tested"));
+    }
+
+    /// The host stopped the check while this property was not yet decided.
+    pub fn abandon(&mut self, reason: Reason) {
+        if matches!(self.outcome.verdict, Verdict::Inconclusive(_)) && self.outcome.message.is_none() {
+            self.give_up(reason, None);
+        }
+    }
+}
+
+fn push_new<T: PartialEq>(list: &mut Vec<T>, item: T) -> bool {
+    let is_new = !list.contains(&item);
+    list.extend(is_new.then_some(item));
+    is_new
+}
+
+/// The search's witness as source-level steps, replayed from scratch.
+fn counterexample(
+    model: &Model,
+    property: Property,
+    options: &Options,
+    query: &Query,
+    answer: &Answer,
+) -> Option<Counterexample> {
+    let (Verdict::Violated(kind), Some((witness, choices))) = (answer.verdict, &answer.witness) else { return None };
+    let run = transcribe::transcribe(model, query.machine(model), choices, witness.cycle_start)?;
+    let trail = super::Trail::new(model, property.name(model), kind, options.fair, run);
+    let mut found = replay::replay_with(model, trail, query.claim.as_deref()).ok()?;
+    found.is_shortest = witness.is_shortest;
+    Some(found)
+}

@@ -1,0 +1,105 @@
+//! A compiled model.
+
+use alloc::{format, string::String, sync::Arc, vec, vec::Vec};
+use core::fmt;
+
+use super::trail::Inputs;
+use super::{Counterexample, Trail, TrailError, replay};
+use crate::lang::{Diagnostic, Includes, Position, Severity, Source, SourceMap, promela};
+use crate::model::compile::{Bytecode, MAX_INSTRUCTIONS, TooMuchCode, compile};
+use crate::model::ir::{self, Origin};
+use crate::model::machine::Machine;
+
+/// A model that is ready to check, replay or simulate. Cloning it is cheap.
+#[derive(Clone)]
+pub struct Model(pub(super) Arc<Compiled>);
+
+pub(super) struct Compiled {
+    pub name: String,
+    pub ir: ir::Model,
+    pub bytecode: Bytecode,
+    pub fingerprint: u64,
+    pub inputs: Inputs,
+    sources: SourceMap,
+    warnings: Vec<Diagnostic>,
+}
+
+/// What is wrong with a model, or with the options for checking it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CompileError {
+    /// At least one error, and perhaps warnings.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl From<Diagnostic> for CompileError {
+    fn from(error: Diagnostic) -> Self {
+        Self { diagnostics: vec![error] }
+    }
+}
+
+impl fmt::Display for CompileError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<String> = self.diagnostics.iter().map(|diagnostic| format!("{diagnostic}")).collect();
+        f.write_str(&lines.join("\n"))
+    }
+}
+
+impl core::error::Error for CompileError {}
+
+impl Model {
+    /// Reads a model.
+    ///
+    /// # Errors
+    /// If the text is not a valid model, or passes a stated limit.
+    pub fn compile(source: &Source, includes: &mut dyn Includes) -> Result<Self, CompileError> {
+        let promela::Compiled { model: ir, mut warnings, sources, fingerprint } =
+            promela::compile(source, includes).map_err(|diagnostics| CompileError { diagnostics })?;
+        let name = source.main.name.clone();
+        let bytecode = compile(&ir).map_err(|TooMuchCode| {
+            Diagnostic::error(&name, format!("the model needs too many instructions: the limit is {MAX_INSTRUCTIONS}"))
+        })?;
+        let mut stored: Vec<&ir::Variable> =
+            bytecode.stored_transients.iter().map(|id| &ir.variables[id.index()]).collect();
+        // The fields of a record are one declaration.
+        stored.dedup_by_key(|variable| variable.origin);
+        for variable in stored {
+            let name = variable.name.replace("[]", "");
+            let message = format!("`{name}` is hidden, but a later step may read it, so it is stored like any other");
+            warnings.push(Diagnostic::new(Severity::Warning, sources.position(variable.origin), message));
+        }
+        Ok(Self(Arc::new(Compiled { name, ir, bytecode, fingerprint, inputs: Inputs::of(source), sources, warnings })))
+    }
+
+    /// The warnings about the source. A [`Report`](super::Report) repeats them.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    /// Executes a trail and confirms its violation: for a lasso, that the cycle closes, breaks the property, and is
+    /// fair if the check was.
+    ///
+    /// # Errors
+    /// If the trail belongs to another model, or does not show what it says.
+    pub fn replay(&self, trail: &Trail) -> Result<Counterexample, TrailError> {
+        replay::replay(self, trail.clone())
+    }
+
+    pub(super) fn ir(&self) -> &ir::Model {
+        &self.0.ir
+    }
+
+    pub(super) fn machine(&self) -> Machine<'_> {
+        Machine::new(self.0.bytecode.program())
+    }
+
+    pub(super) fn position(&self, origin: Origin) -> Position {
+        self.0.sources.position(origin)
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Model").field(&self.0.name).finish()
+    }
+}

@@ -1,0 +1,69 @@
+//! Spells out a search's edges, in which atomic runs are fused, as the turns of a trail.
+
+use alloc::vec;
+use core::ops::ControlFlow;
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::Model;
+use super::stepper::Stepper;
+use super::trail::Run;
+use crate::model::machine::{Choice, Machine};
+use crate::system::{Cursor, Label, TransitionSystem};
+
+/// `None` if the choices are not a run of `searched`. A claim's own moves are dropped.
+pub(super) fn transcribe(model: &Model, searched: Machine, choices: &[u64], cycle_start: Option<usize>) -> Option<Run> {
+    let mut stepper = Stepper::new(model);
+    let (mut state, mut scratch) = (stepper.state.clone(), vec![0; searched.scratch_len()]);
+    let mut run = Run::default();
+    let mut hashes = vec![xxh3_128(&state)];
+    let (mut owed, mut done) = (0, 0);
+    for (position, &choice) in choices.iter().enumerate().skip(1) {
+        if cycle_start == Some(position) {
+            run.cycle_start = Some(run.turns.len() as u64);
+        }
+        if choice >= Label::CLAIM_ALONE {
+            continue;
+        }
+        // The stepper runs a sequence to its end in one turn, so an edge that resumes one starts no turn.
+        let mut first = (!searched.is_suspended(&state)).then_some(Choice(choice));
+        let mut followed = None;
+        searched.edges(Some(&state), &mut Cursor::wanting(choice), &mut scratch, &mut |edge, target| {
+            followed = Some((edge.cost, target.unwrap_or_default().to_vec()));
+            ControlFlow::Break(())
+        });
+        let (cost, target) = followed?;
+        (owed, state) = (owed + u64::from(cost), target);
+        while done < owed {
+            let choice = first.take().or_else(|| stepper.choices().first().copied())?;
+            let turn = stepper.turn_of(choice).filter(|_| stepper.take(choice))?;
+            done += turn.steps();
+            run.turns.push(turn);
+            hashes.extend(cycle_start.map(|_| xxh3_128(&stepper.state)));
+        }
+    }
+    tighten(&mut run, &hashes);
+    Some(run)
+}
+
+/// A product may go round the system's cycle more than once, and enter it late, while its claim catches up.
+///
+/// `hashes` are those of the states along the run. Replay checks the result, so nothing rests on them.
+fn tighten(run: &mut Run, hashes: &[u128]) {
+    let Some(mut start) = run.cycle_start.map(|start| start as usize) else { return };
+    let cycle: &[_] = &run.turns[start..];
+    let repeats = |&period: &usize| {
+        cycle.len().is_multiple_of(period)
+            && hashes[start + period] == hashes[start]
+            && cycle[period..] == cycle[..cycle.len() - period]
+    };
+    let Some(period) = (1..=cycle.len()).find(repeats) else { return };
+    while start > 0
+        && run.turns[start - 1] == run.turns[start + period - 1]
+        && hashes[start - 1] == hashes[start + period - 1]
+    {
+        start -= 1;
+    }
+    run.turns.truncate(start + period);
+    run.cycle_start = Some(start as u64);
+}
