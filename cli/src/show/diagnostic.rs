@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use anstream::adapter::strip_str;
 use gimlet_kernel::{Diagnostic, Position, Severity};
 use terminal_size::{Width, terminal_size_of};
 
@@ -15,9 +16,12 @@ pub fn diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
         if let Some((Width(columns), _)) = terminal_size_of(io::stderr()) {
             renderer = renderer.term_width(columns.into());
         }
-        let space = if diagnostic.position.line == 0 { "" } else { "\n" };
+        let rendered = renderer.render(&groups(diagnostic));
+        // An excerpt under a place of its own gets a second, empty heading.
+        let lines = rendered.lines().filter(|line| strip_str(line).to_string().trim() != ":::");
+        let space = (diagnostic.position.line > 0).then_some("");
         // There is nowhere left to report that standard error is closed.
-        let _ = writeln!(anstream::stderr(), "{}{space}", renderer.render(&groups(diagnostic)));
+        let _ = writeln!(anstream::stderr(), "{}", Vec::from_iter(lines.chain(space)).join("\n"));
     }
 }
 

@@ -107,15 +107,17 @@ impl Screen {
         statements.iter().flat_map(quote).collect()
     }
 
-    /// `line 3`, `7-9`, `queue.h:12`: neighbouring lines as one range.
+    /// `lines 3`, `7-9`, `queue.h:12`: neighbouring lines as one range.
     fn lines(&self, statements: &[Statement]) -> Vec<String> {
         let runs = statements.chunk_by(|a, b| a.file == b.file && (a.line..=a.line + 1).contains(&b.line));
-        let range = |(index, run): (usize, &[Statement])| {
-            let (first, last) = (&run[0], &run[run.len() - 1]);
-            let start = if index == 0 { self.place_of(first) } else { self.line_of(first) };
-            if first.line == last.line { start } else { format!("{start}-{}", last.line) }
+        let range = |run: &[Statement]| match run[run.len() - 1].line {
+            last if last == run[0].line => self.line_of(&run[0]),
+            last => format!("{}-{last}", self.line_of(&run[0])),
         };
-        runs.enumerate().map(range).collect()
+        let mut ranges: Vec<_> = runs.map(range).collect();
+        let noun = if statements.iter().all(|other| other.line == statements[0].line) { "line " } else { "lines " };
+        ranges[0].insert_str(0, noun);
+        ranges
     }
 
     /// The last line, so that a verdict above a long trace is not missed.

@@ -25,6 +25,11 @@ pub fn assignment(value: &Value, subject: Option<u32>) -> String {
     }
 }
 
+/// Whether all that is left for it is to be removed, which is the step at its closing brace.
+fn has_ended(process: &Process) -> bool {
+    process.valid_end && process.next.iter().all(|next| next.text == "}")
+}
+
 impl Screen {
     /// Each process with the statements that it could execute next, and the values that those depend on.
     pub(super) fn processes(&mut self, heading: &str, processes: &[Process]) -> io::Result<()> {
@@ -34,14 +39,14 @@ impl Screen {
         self.heading(heading)?;
         let name_of = |process: &Process| process_name(&process.name, process.pid);
         let name_width = processes.iter().map(|process| width(&name_of(process))).max().unwrap_or(0);
-        let statements = processes.iter().flat_map(|process| &process.next);
+        let statements = processes.iter().filter(|process| !has_ended(process)).flat_map(|process| &process.next);
         let place_width = statements.map(|next| width(&self.place_of(next))).max().unwrap_or(0);
         let margin = spaces(name_width + place_width + 8);
         let room = self.width.saturating_sub(margin.len()).max(self.width / 3);
 
         for process in processes {
             let mut name = name_of(process);
-            if process.next.is_empty() {
+            if has_ended(process) {
                 writeln!(self.out, "    {}  {FAINT}has ended{FAINT:#}", padded(&name, name_width))?;
                 continue;
             }

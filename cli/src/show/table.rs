@@ -101,21 +101,27 @@ impl Screen {
     /// One step, and beneath it what it prints and the notes on it.
     pub fn row(&mut self, table: &Table, label: &str, step: &Step) -> io::Result<()> {
         let (statement_width, changes_width) = table.share(self.width);
+        let whole_width = statement_width + GAP + changes_width;
         let text = printable(&step.statement.text);
-        let changes = listed(changes(step), changes_width);
-        // With no changes beside it, a statement may have their column too.
-        let room = if changes.is_empty() { statement_width + GAP + changes_width } else { statement_width };
-        let statement = wrapped(&text, room, "  ");
+        // Changes too wide for their column go beneath the statement, which is better than breaking their names.
+        let fits_column = changes(step).all(|change| width(&change) < changes_width);
+        let (indent, mut arrow) = if fits_column { (statement_width + GAP, "") } else { (GAP, "=> ") };
+        let mut changes = listed(changes(step), whole_width - indent - arrow.len()).into_iter();
 
         let process = process_name(&step.statement.process, step.pid);
         let mut left = table.left_cells(label, &process, &self.line_of(&step.statement));
-        for index in 0..statement.len().max(changes.len()) {
-            let statement = statement.get(index).map_or("", |line| line);
-            match changes.get(index) {
-                Some(changes) => writeln!(self.out, "{left}{}  {VALUE}{changes}{VALUE:#}", padded(statement, room))?,
-                None => writeln!(self.out, "{left}{statement}")?,
+        let mut statement = wrapped(&text, whole_width, "  ").into_iter().peekable();
+        while let Some(line) = statement.next() {
+            let has_room = fits_column && statement.peek().is_none() && width(&line) + GAP <= indent;
+            match has_room.then(|| changes.next()).flatten() {
+                Some(beside) => writeln!(self.out, "{left}{}{VALUE}{beside}{VALUE:#}", padded(&line, indent))?,
+                None => writeln!(self.out, "{left}{line}")?,
             }
             left = spaces(table.margin());
+        }
+        for line in changes {
+            writeln!(self.out, "{}{VALUE}{arrow}{line}{VALUE:#}", spaces(table.margin() + indent))?;
+            arrow = if fits_column { "" } else { "   " };
         }
         for line in step.output.lines() {
             self.beneath(table, PLAIN, &format!("> {line}"))?;
