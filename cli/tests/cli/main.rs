@@ -1,0 +1,14 @@
+//! Tests of the `gimlet` binary, run as a user or a script would run it.
+//!
+//! After a deliberate change to the output, `INSTA_UPDATE=always cargo test -p gimlet` rewrites the snapshots.
+
+mod input;
+mod json;
+mod output;
+mod sandbox;
+mod simulate;
+#[cfg(target_os = "linux")]
+mod system;
+#[cfg(target_os = "linux")]
+mod terminal;
+mod trails;

@@ -1,0 +1,87 @@
+//! Saving counterexamples and replaying them.
+
+use crate::sandbox::Sandbox;
+
+#[test]
+fn a_trail_replays_every_step_with_the_defines_of_its_check() {
+    let sandbox = Sandbox::new();
+    sandbox.run("check climb.pml -DTOP=70 --trail bug.trail").exits(1).says("Saved bug.trail");
+    let replay = sandbox.run("replay climb.pml bug.trail").exits(1).says("safety: violated");
+    assert_eq!(replay.stdout.matches("climber:0").count(), 142);
+    sandbox.run("replay climb.pml bug.trail -DTOP=70").exits(1);
+    sandbox.run("replay climb.pml bug.trail -DTOP=71").refuses("bug.trail");
+}
+
+#[test]
+fn a_trail_carries_its_formulas_and_claims() {
+    let sandbox = Sandbox::new();
+    sandbox.write("claim.ltl", "ltl settles { <> [] (dial == 0) }");
+    sandbox.run("check dial.pml --claim claim.ltl --ltl [](dial<2) --trail-dir out/trails").exits(1);
+    std::fs::remove_file(sandbox.path("claim.ltl")).unwrap();
+    let trails = sandbox.list("out/trails");
+    assert_eq!(trails, ["dial.ltl_0.trail", "dial.settles.trail"]);
+    for trail in trails {
+        sandbox.run(&format!("replay dial.pml out/trails/{trail}")).exits(1);
+    }
+}
+
+#[test]
+fn each_of_several_errors_gets_a_trail() {
+    let sandbox = Sandbox::new();
+    sandbox.write("two.pml", "init {\n if\n :: assert(1 == 2)\n :: skip; assert(3 == 4)\n fi\n}");
+    sandbox.run("check two.pml --max-errors 5 --trail-dir out").exits(1).says("error 2 of 2");
+    sandbox.run("replay two.pml out/two.safety.trail").exits(1).says("1 == 2");
+    sandbox.run("replay two.pml out/two.safety.2.trail").exits(1).says("3 == 4");
+}
+
+#[test]
+fn a_trail_that_is_empty_damaged_or_foreign_refuses() {
+    let sandbox = Sandbox::new();
+    sandbox.run("check race.pml --trail race.trail").exits(1);
+    let trail = sandbox.read("race.trail");
+    let mut flipped = trail.clone();
+    flipped[trail.len() / 2] ^= 1;
+    sandbox.write("empty.trail", "").write("cut.trail", &trail[..trail.len() - 1]).write("flipped.trail", flipped);
+    for trail in ["empty.trail", "cut.trail", "flipped.trail", "absent.trail", "race.pml"] {
+        sandbox.run(&format!("replay race.pml {trail}")).refuses(trail);
+    }
+    sandbox.run("replay embrace.pml race.trail").refuses("model");
+}
+
+#[test]
+fn an_unusable_path_is_found_before_a_search_that_would_not_end() {
+    let sandbox = Sandbox::new();
+    sandbox.write("folder/vast.safety.trail/file", "");
+    for (option, words) in [
+        ("--trail absent/bug.trail", "folder does not exist"),
+        ("--trail absent/", "names a folder"),
+        ("--trail folder", "directory"),
+        ("--trail-dir dial.pml", "cannot make a folder"),
+        ("--trail-dir folder", "directory"),
+    ] {
+        sandbox.run(&format!("check vast.pml {option}")).refuses(words);
+    }
+}
+
+#[test]
+fn no_source_is_overwritten() {
+    let sandbox = Sandbox::new();
+    sandbox.write("model", "#include \"body\"\n").write("body", "init { assert(false) }").write("claim", "");
+    std::fs::hard_link(sandbox.path("model"), sandbox.path("alias")).unwrap();
+    for source in ["model", "./model", "alias", "body", "claim", "dial.pml"] {
+        let before = sandbox.read(source);
+        sandbox.run(&format!("check model --claim claim --trail {source}")).refuses("source file");
+        assert_eq!(sandbox.read(source), before);
+    }
+}
+
+#[test]
+fn only_a_new_counterexample_replaces_a_trail() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out/bug.trail", "older");
+    sandbox.run("check dial.pml --trail out/bug.trail").exits(0);
+    assert_eq!(sandbox.read("out/bug.trail"), b"older");
+    sandbox.run("check race.pml --trail out/bug.trail").exits(1);
+    sandbox.run("replay race.pml out/bug.trail").exits(1);
+    assert_eq!(sandbox.list("out"), ["bug.trail"]);
+}
