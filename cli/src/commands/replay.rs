@@ -1,6 +1,6 @@
 //! `gimlet replay`: executes a saved counterexample on the model.
 
-use gimlet_kernel::Trail;
+use gimlet_kernel::{Diagnostic, Source, Trail};
 
 use crate::args::ReplayArgs;
 use crate::exit::{Failure, Status, cause};
@@ -17,7 +17,14 @@ pub fn replay(args: &ReplayArgs) -> Result<Status, Failure> {
     let bytes = files::read(&args.trail, MAX_TRAIL_BYTES)
         .map_err(|error| refuse(format!("cannot read the trail: {}", cause(&error))))?;
     let trail = Trail::from_bytes(&bytes).map_err(|error| refuse(error.to_string()))?;
-    let model = sources.compile(trail.source(main))?;
+    let model = sources.compile(trail.source(main.clone())).map_err(|failure| {
+        let mut diagnostics = failure.into_diagnostics();
+        if sources.compile(Source::promela(main)).is_ok() {
+            let message = "the trail belongs to another model: its defines, claims or formulas do not fit this one";
+            diagnostics.push(Diagnostic::error(args.trail.to_string_lossy(), message));
+        }
+        Failure::Refused(diagnostics)
+    })?;
     let counterexample = model.replay(&trail).map_err(|error| refuse(error.to_string()))?;
     show::diagnostics(model.warnings());
     Screen::new(args.model.name()).replay(trail.property(), &counterexample).map_err(Failure::Output)?;

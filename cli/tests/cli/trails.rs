@@ -22,6 +22,7 @@ fn a_trail_carries_its_formulas_and_claims() {
     assert_eq!(trails, ["dial.ltl_0.trail", "dial.settles.trail"]);
     for trail in trails {
         sandbox.run(&format!("replay dial.pml out/trails/{trail}")).exits(1);
+        sandbox.run(&format!("replay race.pml out/trails/{trail}")).refuses("another model");
     }
 }
 
