@@ -22,8 +22,8 @@ pub mod system;
 
 #[cfg(feature = "alloc")]
 pub use check::{
-    Check, CompileError, Counterexample, Ending, Model, Options, Outcome, Process, Progress, Report, Simulation,
-    Statement, Step, Trail, TrailError, Value,
+    Check, CompileError, Counterexample, Ending, Message, Model, Operation, Options, Outcome, Process, Progress,
+    Report, Simulation, Statement, Step, Trail, TrailError, Value,
 };
 #[cfg(feature = "alloc")]
 pub use lang::{Diagnostic, Includes, NoIncludes, Note, Position, Severity, Source, SourceFile};

@@ -5,7 +5,7 @@ use alloc::{string::String, vec::Vec};
 use serde::{Serialize, Serializer};
 
 use super::stepper::Stepper;
-use super::{Model, Process, Step, Trail, Value, describe};
+use super::{Model, Process, Simulation, Step, Trail, Value, describe};
 use crate::lang::Position;
 use crate::system::Violation;
 
@@ -84,6 +84,20 @@ impl Counterexample {
         let mut stepper = Stepper::new(&self.model);
         let take = move |&turn| stepper.take_turn(turn).map(|choice| describe::steps(&stepper, choice));
         self.trail.0.run.turns.iter().map_while(take).flatten()
+    }
+
+    /// A simulation that has taken the first `steps` steps, or one fewer if that would split a rendezvous, or all if
+    /// there are not so many.
+    pub fn simulation(&self, steps: u64, seed: u64) -> Simulation {
+        let (mut stepper, mut taken) = (Stepper::new(&self.model), 0);
+        for &turn in &self.trail.0.run.turns {
+            if taken + turn.steps() > steps {
+                break;
+            }
+            stepper.take_turn(turn);
+            taken += turn.steps();
+        }
+        Simulation::resume(stepper, taken, seed)
     }
 
     /// For a deadlock or a run that ends, every process in the last state. For a cycle, those that never move in it.

@@ -26,4 +26,4 @@ pub use report::{Outcome, Progress, Report};
 pub use session::Check;
 pub use simulation::{Ending, Simulation};
 pub use trail::{Trail, TrailError};
-pub use view::{Process, Statement, Step, Value};
+pub use view::{Message, Operation, Process, Statement, Step, Value};

@@ -97,7 +97,7 @@ fn described<S: Serializer>(others: &[Counterexample], serializer: S) -> Result<
 }
 
 /// How far a running check has come.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Progress {
     /// The property being checked, as an index into [`Check::properties`](super::Check::properties).
@@ -111,5 +111,6 @@ pub struct Progress {
     /// The part of the memory budget in use.
     pub bytes: u64,
     /// The length of the best counterexample so far, while a shorter one is sought.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub steps: Option<u64>,
 }

@@ -4,6 +4,7 @@ use alloc::{string::String, vec::Vec};
 
 use rand_core::{RngCore, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use serde::Serialize;
 
 use super::stepper::Stepper;
 use super::{Model, Process, Step, Value, describe};
@@ -18,25 +19,32 @@ pub struct Simulation {
     /// Oldest process first, which is how people count them.
     choices: Vec<Choice>,
     random: Xoshiro256PlusPlus,
+    steps: u64,
 }
 
 /// How a run ended.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Ending {
     /// `None` at a valid end.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub violation: Option<Violation>,
     /// One sentence.
     pub message: String,
     /// The statement at fault, for an assertion or a run-time error.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub culprit: Option<Position>,
 }
 
 impl Simulation {
     /// Starts in the initial state.
     pub fn new(model: &Model, seed: u64) -> Self {
+        Self::resume(Stepper::new(model), 0, seed)
+    }
+
+    pub(super) fn resume(stepper: Stepper, steps: u64, seed: u64) -> Self {
         let random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let mut simulation = Self { stepper: Stepper::new(model), choices: Vec::new(), random };
+        let mut simulation = Self { stepper, choices: Vec::new(), random, steps };
         simulation.list_choices();
         simulation
     }
@@ -63,6 +71,7 @@ impl Simulation {
         let choice = *self.choices.get(index)?;
         self.stepper.take(choice);
         let steps = describe::steps(&self.stepper, choice);
+        self.steps += steps.len() as u64;
         self.list_choices();
         Some(steps)
     }
@@ -71,6 +80,11 @@ impl Simulation {
     pub fn take_random(&mut self) -> Option<Vec<Step>> {
         let index = (u64::from(self.random.next_u32()) * self.choices.len() as u64) >> 32;
         self.take(index as usize)
+    }
+
+    /// The number of steps since the initial state.
+    pub fn steps(&self) -> u64 {
+        self.steps
     }
 
     /// How the run ended, if it has.
@@ -100,5 +114,10 @@ impl Simulation {
     /// The global variables and channels.
     pub fn values(&self) -> Vec<Value> {
         describe::globals(&self.stepper.model, &self.stepper.state)
+    }
+
+    /// The variables and channels that belong to processes.
+    pub fn locals(&self) -> Vec<Value> {
+        describe::locals(&self.stepper.model, &self.stepper.state)
     }
 }

@@ -3,8 +3,8 @@
 use alloc::{vec, vec::Vec};
 use core::ops::ControlFlow;
 
-use super::Model;
 use super::trail::{Pick, Turn};
+use super::{Model, Operation};
 use crate::model::machine::{Choice, Error, Event, Failure, Machine, Move, value};
 use crate::model::program::HOLDER;
 use crate::system::{Cursor, TransitionSystem};
@@ -18,6 +18,7 @@ pub(super) enum Happening {
     Printed { print: u32, values: Vec<i32> },
     Truncated { value: i32, stored: i32 },
     Handed { channel: u8, values: Vec<i32> },
+    Buffered { operation: Operation, channel: u8, slot: u32, values: Vec<i32> },
     Started { pid: u8 },
 }
 
@@ -40,6 +41,14 @@ impl Record {
             Event::Truncated { value, stored } => self.happenings.push(Happening::Truncated { value, stored }),
             Event::Handed { channel, values } => {
                 self.happenings.push(Happening::Handed { channel, values: owned(values) })
+            }
+            Event::Queued { channel, slot, values } => {
+                let operation = Operation::Send;
+                self.happenings.push(Happening::Buffered { operation, channel, slot, values: owned(values) })
+            }
+            Event::Fetched { channel, slot, kept, values } => {
+                let operation = if kept { Operation::Copy } else { Operation::Receive };
+                self.happenings.push(Happening::Buffered { operation, channel, slot, values: owned(values) })
             }
             Event::Started { pid } => self.happenings.push(Happening::Started { pid }),
             Event::Failed(failure, statement) => self.failure = self.failure.or(Some((failure, statement))),

@@ -31,12 +31,48 @@ pub struct Step {
     pub statement: Statement,
     /// The variables and channels that change.
     pub changes: Vec<Value>,
+    /// What it sends and receives, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub messages: Vec<Message>,
     /// What it prints.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub output: String,
     /// Remarks, such as that a value was truncated or a process started.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+}
+
+/// A message that a step sends or receives.
+///
+/// To pair receives with sends, keep a list for each `channel_id`: a send inserts at its `slot`, and a receive takes
+/// what is at its own. A rendezvous has no slot, and its receive is the step after its send.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Message {
+    /// What the step does with it.
+    pub operation: Operation,
+    /// The name that the channel was declared with.
+    pub channel: String,
+    /// Tells apart the channels that exist at one time, which names do not.
+    pub channel_id: u32,
+    /// Its place in a buffered channel, from 0 at the head.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub slot: Option<u32>,
+    /// Such as `(ack, 1)`.
+    pub value: String,
+}
+
+/// What a step does with a [`Message`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Operation {
+    /// Puts it in the channel.
+    Send,
+    /// Takes it out.
+    Receive,
+    /// Reads it and leaves it there.
+    Copy,
 }
 
 /// The contents of a variable or a channel.

@@ -50,7 +50,7 @@ pub enum Reason {
 
 /// A way to search.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "alloc", derive(serde::Serialize), serde(rename_all = "lowercase"))]
+#[cfg_attr(feature = "alloc", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Engine {
     /// Shares time and memory among the others. A result names the one that decided.

@@ -7,7 +7,7 @@ use alloc::{format, string::String, vec, vec::Vec};
 
 use self::snapshot::Snapshot;
 use super::stepper::{Happening, Stepper};
-use super::{Model, Process, Statement, Step, Value};
+use super::{Message, Model, Operation, Process, Statement, Step, Value};
 use crate::lang::Position;
 use crate::model::access::{Access, Accesses};
 use crate::model::ir::{Action, MAX_INSTANCES, Transition};
@@ -37,6 +37,10 @@ pub(super) fn culprit(model: &Model, statement: u32) -> Option<Position> {
 
 pub(super) fn globals(model: &Model, state: &[u8]) -> Vec<Value> {
     Snapshot::new(model, state).globals()
+}
+
+pub(super) fn locals(model: &Model, state: &[u8]) -> Vec<Value> {
+    Snapshot::new(model, state).locals()
 }
 
 pub(super) fn processes(model: &Model, state: &[u8]) -> Vec<Process> {
@@ -80,6 +84,7 @@ pub(super) fn steps(stepper: &Stepper, choice: Choice) -> Vec<Step> {
             pid: pid.into(),
             statement: statement(model, transition.statement),
             changes: Vec::new(),
+            messages: Vec::new(),
             output: String::new(),
             notes,
         }
@@ -87,6 +92,13 @@ pub(super) fn steps(stepper: &Stepper, choice: Choice) -> Vec<Step> {
     let actor = choice.partner().unwrap_or(choice.mover());
     let (mut sender, mut step) = (choice.partner().map(|_| blank(choice.mover())), blank(actor));
     step.changes = after.changes_since(&before, actor.pid);
+    let message = |operation, channel: u8, slot, values: &[i32]| Message {
+        operation,
+        channel: after.channel_name(channel.into()),
+        channel_id: channel.into(),
+        slot,
+        value: after.message(channel.into(), values.iter().copied()),
+    };
     for happening in &record.happenings {
         match *happening {
             Happening::Printed { print, ref values } => {
@@ -95,12 +107,16 @@ pub(super) fn steps(stepper: &Stepper, choice: Choice) -> Vec<Step> {
             Happening::Truncated { .. } if step.notes.len() >= MAX_NOTES => {}
             Happening::Truncated { value, stored } => step.notes.push(format!("{value} is truncated to {stored}")),
             Happening::Handed { channel, ref values } => {
-                let (message, name) =
-                    (before.message(channel.into(), values.iter().copied()), before.channel_name(channel.into()));
+                let sent = message(Operation::Send, channel, None, values);
+                step.messages.push(Message { operation: Operation::Receive, ..sent.clone() });
                 if let Some(sender) = &mut sender {
                     sender.notes.append(&mut step.notes);
-                    sender.notes.push(format!("hands {message} over {name}"));
+                    sender.notes.push(format!("hands {} over {}", sent.value, sent.channel));
+                    sender.messages.push(sent);
                 }
+            }
+            Happening::Buffered { operation, channel, slot, ref values } => {
+                step.messages.push(message(operation, channel, Some(slot), values));
             }
             Happening::Started { pid } => step.notes.push(format!("starts process {pid}")),
         }

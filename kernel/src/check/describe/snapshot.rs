@@ -153,6 +153,16 @@ impl<'a> Snapshot<'a> {
             .collect()
     }
 
+    /// The variables of every process, and then their channels.
+    pub fn locals(&self) -> Vec<Value> {
+        let is_plain = |&(id, _): &(VariableId, u32)| self.model.ir().variables[id.index()].channel.is_none();
+        let variables = self.owners.iter().skip(1).flat_map(|&owner| {
+            self.cells(owner).filter(is_plain).map(move |(id, element)| self.value(owner, id, element))
+        });
+        let channels = self.program.header.global_channels as usize + 1..=self.channels.len();
+        variables.chain(channels.filter_map(|number| self.contents(number as i32))).collect()
+    }
+
     /// What differs from an earlier state: among the globals, the variables of one process, and the channels.
     pub fn changes_since(&self, before: &Snapshot, pid: u8) -> Vec<Value> {
         let mut changes = Vec::new();

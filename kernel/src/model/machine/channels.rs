@@ -108,6 +108,10 @@ impl<'a> Runner<'a, '_> {
             field.width.write(self.state, slot + field.offset as usize, value(word));
         }
         queue.shape.length_width.write(self.state, queue.start, len as i32 + 1);
+        if let Some(observer) = &mut self.observer {
+            let values = &self.message[..fields.len()];
+            observer(Event::Queued { channel: number as u8, slot: position as u32, values });
+        }
         self.watch(Direction::Send, number as u8, values.start, address)?;
         Ok(false)
     }
@@ -168,6 +172,10 @@ impl<'a> Runner<'a, '_> {
         if !queue.is_rendezvous() {
             for (field, slot) in fields.iter().zip(self.message.iter_mut()) {
                 *slot = word(queue.field(self.state, found, field));
+            }
+            if let Some(observer) = &mut self.observer {
+                let values = &self.message[..fields.len()];
+                observer(Event::Fetched { channel: number as u8, slot: found as u32, kept: pattern.keeps, values });
             }
             if pattern.keeps {
                 return Ok(true);

@@ -52,6 +52,19 @@ pub(crate) enum Event<'a> {
         channel: u8,
         values: &'a [Word],
     },
+    /// A message entered a buffered channel, to stand at `slot`.
+    Queued {
+        channel: u8,
+        slot: u32,
+        values: &'a [Word],
+    },
+    /// The message at `slot` of a buffered channel was received, and removed unless it is `kept`.
+    Fetched {
+        channel: u8,
+        slot: u32,
+        kept: bool,
+        values: &'a [Word],
+    },
     Started {
         pid: u8,
     },
