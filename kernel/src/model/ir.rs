@@ -288,6 +288,7 @@ pub(crate) enum Action {
     /// One indivisible step, enabled when a transition of the location is. From there it takes the first enabled
     /// transition of each location until one is not [`Control::Continue`], whose target and control it adopts.
     /// Finding none is a fault. The locations inside belong to no other sequence and hold no sequence or exit.
+    /// An [`Action::Else`] that is alone at the start is about the transitions before the sequence.
     Sequence(LocationId),
     /// The process ends. Enabled for the youngest process only.
     Exit,
@@ -349,7 +350,8 @@ pub(crate) enum Padding {
 }
 
 /// An automaton over channel events, made of [`Action::Send`] and [`Action::Receive`] transitions. It watches the
-/// sends on each channel that it sends on, and the receives on each that it receives from.
+/// sends on each channel that it sends on, and the receives on each that it receives from. In its sends, a value
+/// that is not a constant matches anything.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Monitor {
     pub template: TemplateId,

@@ -48,8 +48,8 @@ impl Compiler<'_> {
     pub(super) fn sequence(&mut self, entry: LocationId, statement: StatementId) -> (Guard, u32) {
         let inside = self.sequence_body(entry, statement);
         let options = &self.facts.model.locations[entry.index()].transitions;
-        if let [only @ ir::Transition { action: Action::When(_) | Action::Always | Action::Receive { .. }, .. }] =
-            &options[..]
+        if let [only] = &options[..]
+            && !matches!(only.action, Action::Send { .. })
         {
             return (self.guard(&only.action), inside.past_test);
         }

@@ -214,7 +214,10 @@ impl Compiler<'_> {
         self.assemble(tasks.concat());
         let guard = match &transition.action {
             Action::Send { channel, values, .. } => {
-                Guard { kind: Kind::Offer, ..self.event_guard(*channel, values.iter().copied().enumerate()) }
+                let constants =
+                    values.iter().copied().enumerate().filter(|&(_, value)| self.facts.constant(value).is_some());
+                let matched: Vec<_> = constants.collect();
+                Guard { kind: Kind::Offer, ..self.event_guard(*channel, matched.into_iter()) }
             }
             Action::Receive { pattern, .. } => {
                 let fields = pattern.fields.iter().enumerate();

@@ -70,6 +70,7 @@ impl Parser<'_> {
     fn statement(&mut self, nodes: &mut Vec<Node>) -> Fallible<()> {
         self.process.started = true;
         let labels = self.labels()?;
+        let labels_first = self.at_literal_select().then_some(nodes.len());
         let parse: fn(&mut Self, &mut Vec<Node>) -> Fallible<Node> = match self.peek() {
             "if" | "do" => |this, _| this.choice(),
             "{" | "atomic" | "d_step" => |this, _| this.block(),
@@ -80,9 +81,10 @@ impl Parser<'_> {
             _ if self.at_inline_call() => |this, _| this.inline_call(),
             _ => |this, _| this.simple_statement(),
         };
-        let mut node = parse(self, nodes)?;
-        node.labels = labels;
+        let node = parse(self, nodes)?;
+        let labelled = labels_first.unwrap_or(nodes.len());
         nodes.push(node);
+        nodes[labelled].labels = labels;
         Ok(())
     }
 
@@ -187,15 +189,7 @@ impl Parser<'_> {
             "d_step" if !self.process.in_d_step => BlockKind::DStep(self.statement_from(start, true)?),
             _ => BlockKind::Plain,
         };
-        let guard = match (&first.shape, kind) {
-            (Shape::Step(step), BlockKind::DStep(_)) if first.is_else() => Some((first.at, step.statement)),
-            _ => None,
-        };
-        let block = Node::new(at, Shape::Block(kind, nodes));
-        // An `else` that opens a `d_step` is about the options outside, so it is tested there.
-        let Some((guard, statement)) = guard else { return Ok(block) };
-        let guard = step_node(guard, statement, Action::Else, Vec::new());
-        Ok(Node::new(at, Shape::Block(BlockKind::Atomic, vec![guard, block])))
+        Ok(Node::new(at, Shape::Block(kind, nodes)))
     }
 
     /// Replaces the last node by one that the next statement can interrupt.

@@ -9,7 +9,7 @@ use super::variables::{BYTE, Base, Initial, Reference};
 use crate::lang::promela::control::{LabelId, Node, Shape, Target};
 use crate::lang::promela::limits::VARIABLES;
 use crate::lang::promela::problem::{Fallible, Problem};
-use crate::lang::promela::token::{Kind, Token};
+use crate::lang::promela::token::Token;
 use crate::model::ir::{Action, BinaryOp, Cell, Effect, Expr, ExprId, Field, Pattern, Type, Variable, VariableId};
 
 /// The widest range that Spin turns into one option for each value.
@@ -40,23 +40,26 @@ impl Parser<'_> {
         self.counting_loop(*count, Some(body), exit, nodes)
     }
 
+    /// Whether `select (name : digits .. digits)` comes next, outside all inlines. Spin's lexer expands that form in a
+    /// way of its own.
+    pub(super) fn at_literal_select(&self) -> bool {
+        let is_number = |distance| self.peek_at(distance).starts_with(|first: char| first.is_ascii_digit());
+        [0, 3, 5, 7].map(|distance| self.peek_at(distance)) == ["select", ":", "..", ")"]
+            && !self.peek_at(2).contains('_')
+            && is_number(4)
+            && is_number(6)
+            && !self.inlining.is_open()
+    }
+
     pub(super) fn select(&mut self, nodes: &mut Vec<Node>) -> Fallible<Node> {
+        let literal = self.at_literal_select();
         let (start, at) = (self.position, self.take());
         let mut count = self.between("(", ")", |this| {
             let start = this.position;
             let index = this.reference()?;
             this.range(at, index, this.quote(start))
         })?;
-        // Spin lists the values only where its lexer sees `select (name : digits .. digits)`, outside all inlines.
-        let listed = match self.tokens[start..self.position] {
-            [_, _, name, _, from, _, to, _] => {
-                (from.kind, to.kind) == (Kind::Number, Kind::Number)
-                    && !self.text(name).contains('_')
-                    && !self.inlining.is_open()
-            }
-            _ => false,
-        };
-        if let (true, Some(from), Some(to)) = (listed, self.value_of(count.from.0), self.value_of(count.to.0))
+        if let (true, Some(from), Some(to)) = (literal, self.value_of(count.from.0), self.value_of(count.to.0))
             && to.saturating_sub(from) <= WIDEST_SELECT
         {
             let (statement, mut options) = (self.statement_from(start, true)?, Vec::new());
@@ -69,7 +72,12 @@ impl Parser<'_> {
         }
         count.goes_on = BinaryOp::Less;
         let exit = self.process.labels.anonymous();
-        self.counting_loop(count, None, exit, nodes)
+        let mut node = self.counting_loop(count, None, exit, nodes)?;
+        // A `d_step` takes the first option, so it selects the lowest value here and the highest otherwise.
+        if let (false, Shape::Choice { options, .. }) = (literal, &mut node.shape) {
+            options.reverse();
+        }
+        Ok(node)
     }
 
     /// What stands between the parentheses of a `for`.

@@ -69,6 +69,8 @@ impl Parser<'_> {
                 let own = self.own_process();
                 Expr::Priority(self.add(own))
             }
+            // In a monitor's send, any value that is not a constant is a wildcard.
+            "_" if self.role() == Some(Role::Monitor) => Expr::ProcessCount,
             "_" => return Err(Problem::new(token, "`_` can be written, but not read")),
             word if token.kind == Kind::Word && !is_keyword(word) => return Err(self.undeclared(token)),
             _ => return Err(self.expected("an expression")),
