@@ -26,5 +26,9 @@ pub use check::{
     Report, Simulation, Statement, Step, Trail, TrailError, Value,
 };
 #[cfg(feature = "alloc")]
+pub use check::{
+    Exploration, GraphEdge, GraphFault, GraphMove, GraphNode, GraphOptions, GraphState, GraphVisit, StateGraph,
+};
+#[cfg(feature = "alloc")]
 pub use lang::{Diagnostic, Includes, NoIncludes, Note, Position, Severity, Source, SourceFile};
 pub use system::{Engine, Reason, Verdict, Violation};

@@ -5,6 +5,7 @@ mod claim;
 mod counterexample;
 mod coverage;
 mod describe;
+mod graph;
 mod inquiry;
 mod model;
 mod options;
@@ -20,6 +21,9 @@ mod transcribe;
 mod view;
 
 pub use counterexample::Counterexample;
+pub use graph::{
+    Exploration, GraphEdge, GraphFault, GraphMove, GraphNode, GraphOptions, GraphState, GraphVisit, StateGraph,
+};
 pub use model::{CompileError, Model};
 pub use options::Options;
 pub use report::{Outcome, Progress, Report};
