@@ -67,7 +67,7 @@ impl Block {
 
     /// The address and length of the longest contiguous start of the `len` bytes at `offset`.
     #[inline(always)]
-    fn piece(&self, workspace: &Workspace, offset: usize, len: usize) -> (usize, usize) {
+    pub fn piece(&self, workspace: &Workspace, offset: usize, len: usize) -> (usize, usize) {
         let room = workspace.page_len() - (offset & (workspace.page_len() - 1));
         (self.address(workspace, offset), len.min(room))
     }

@@ -190,7 +190,17 @@ pub(crate) struct Program<'a> {
 impl Program<'_> {
     #[inline(always)]
     pub fn location_at(&self, state: &[u8], base: usize) -> u32 {
-        self.header.location_width.read(state, base) as u32
+        // Spelled out, since tests that always go one way beat a jump table.
+        match self.header.location_width {
+            Width::Byte => state[base].into(),
+            width => {
+                if width == Width::Short {
+                    Width::Short.read(state, base) as u32
+                } else {
+                    Width::Word.read(state, base) as u32
+                }
+            }
+        }
     }
 
     /// The base and the location of each process, oldest first.

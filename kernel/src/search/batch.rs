@@ -16,6 +16,7 @@ pub(super) struct Entry {
     pub label: Label,
     pub parent: StateId,
     pub tag: u32,
+    guess: StateId,
     pub cost: u32,
     pub takes: Takes,
     start: u32,
@@ -28,6 +29,12 @@ const FAULTS: [Violation; 5] =
     [Violation::Assertion, Violation::Deadlock, Violation::Runtime, Violation::Claim, Violation::Cycle];
 
 impl Entry {
+    /// What [`Store::insert_guessed`] needs.
+    #[inline(always)]
+    pub fn key(&self) -> (u32, StateId) {
+        (self.tag, self.guess)
+    }
+
     #[inline(always)]
     pub fn fault(&self) -> Option<Violation> {
         FAULTS.get(usize::from(self.fault)).copied()
@@ -108,6 +115,7 @@ impl<'a> Batch<'a> {
             label: edge.label(),
             parent,
             tag,
+            guess: StateId::ROOT,
             cost: if parent == StateId::ROOT { 0 } else { edge.cost },
             takes: Takes::of(edge),
             start: self.used as u32,
@@ -127,9 +135,9 @@ impl<'a> Batch<'a> {
     }
 
     #[inline]
-    pub fn prefetch_records(&self, store: &Store, workspace: &Workspace) {
-        for entry in &self.entries[..self.len] {
-            store.prefetch_record(workspace, entry.tag, entry.len as usize);
+    pub fn prefetch_records(&mut self, store: &Store, workspace: &Workspace) {
+        for entry in &mut self.entries[..self.len] {
+            entry.guess = store.prefetch_record(workspace, entry.tag, entry.len as usize).unwrap_or(StateId::ROOT);
         }
     }
 

@@ -104,7 +104,7 @@ impl Bfs {
             }
             self.every_edge_is_one_step &= entry.cost == u32::from(parent != StateId::ROOT);
             if let (Some(state), None, Ok(())) = (target, self.hit, stored) {
-                stored = self.store.insert(workspace, entry.tag, state).map(|(id, new)| {
+                stored = self.store.insert_guessed(workspace, entry.key(), state).map(|(id, new)| {
                     if new {
                         self.store.set_word(workspace, id, PARENT, parent.0);
                         self.tally.count_state(*system, state);

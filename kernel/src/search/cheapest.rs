@@ -135,7 +135,7 @@ impl Cheapest {
             };
             id
         } else {
-            self.store.insert(workspace, entry.tag, state)?.0
+            self.store.insert_guessed(workspace, entry.key(), state)?.0
         };
         let known = self.store.word(workspace, id, RANK);
         if steps < self.below && (known == 0 || steps + 1 < u64::from(known)) {

@@ -219,7 +219,7 @@ impl Components {
                 return self.found(workspace, hit);
             }
             let Some(bytes) = target else { continue };
-            let (state, new) = self.store.insert(workspace, entry.tag, bytes)?;
+            let (state, new) = self.store.insert_guessed(workspace, entry.key(), bytes)?;
             if new {
                 self.tally.count_state(*system, bytes);
                 self.store.set_word(workspace, state, PARENT, entry.parent.0);

@@ -107,12 +107,12 @@ impl Context<'_> {
         let Self { system, workspace, scratch, state, batch, spent } = self;
         let Expansion { state: parent, cursor, any_edge } = expansion;
         let state = store.load(workspace, *parent, state);
-        let idle = cursor.idle;
         let selective = cursor.is_selective() && state.is_some_and(|state| !system.is_transient(state));
+        let idle = selective.then_some(cursor.idle);
         let before = batch.len();
         let end = system.edges(state, cursor, scratch, &mut |edge, target| {
             *spent += fuel(edge, target);
-            if selective && edge.label().moves_system() && idle.contains(edge.actor as u8) {
+            if idle.as_ref().is_some_and(|idle| edge.label().moves_system() && idle.contains(edge.actor as u8)) {
                 return ControlFlow::Continue(());
             }
             let tag = target.map_or(0, store::tag);

@@ -173,7 +173,7 @@ impl Dfs {
                 return self.found(workspace, hit.ending);
             }
             let Some(bytes) = target else { continue };
-            let (state, new) = self.store.insert(workspace, entry.tag, bytes)?;
+            let (state, new) = self.store.insert_guessed(workspace, entry.key(), bytes)?;
             if new {
                 self.tally.count_state(*system, bytes);
             }

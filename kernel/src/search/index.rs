@@ -27,15 +27,17 @@ impl Table {
     fn probe(&self, workspace: &Workspace, tag: u32, mut matches: impl FnMut(u32) -> bool) -> Result<u32, usize> {
         let mut position = self.home(tag);
         loop {
-            let address = self.block.address(workspace, position * SLOT);
-            let slot: u64 = workspace.read(address);
-            if slot == EMPTY {
-                return Err(address);
+            let (address, len) = self.block.piece(workspace, position * SLOT, (self.slots - position) * SLOT);
+            for (index, &slot) in workspace.bytes(address, len).as_chunks().0.iter().enumerate() {
+                let slot = u64::from_ne_bytes(slot);
+                if slot == EMPTY {
+                    return Err(address + index * SLOT);
+                }
+                if (slot >> 32) as u32 == tag && matches(slot as u32 - 1) {
+                    return Ok(slot as u32 - 1);
+                }
             }
-            if (slot >> 32) as u32 == tag && matches(slot as u32 - 1) {
-                return Ok(slot as u32 - 1);
-            }
-            position = if position + 1 == self.slots { 0 } else { position + 1 };
+            position = (position + len / SLOT) % self.slots;
         }
     }
 }

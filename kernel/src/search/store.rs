@@ -4,6 +4,7 @@
 //! by the bytes. Records are numbered in the order of insertion, so a breadth-first frontier is a range of numbers.
 
 use bytemuck::{Pod, Zeroable};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::index::Index;
 use crate::memory::{Block, Full, Workspace};
@@ -24,7 +25,13 @@ impl StateId {
 /// The hash of a state, the same on every platform.
 #[inline(always)]
 pub(super) fn tag(state: &[u8]) -> u32 {
-    (xxhash_rust::xxh3::xxh3_64(state) >> 32) as u32
+    // XXH3's path for longer input pays off only with wide vector instructions.
+    const SHORT: usize = 128;
+    let hash = match state.len() {
+        ..=SHORT => xxh3_64(state),
+        _ => state.chunks(SHORT).fold(0u64, |hash, chunk| hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ xxh3_64(chunk)),
+    };
+    (hash >> 32) as u32
 }
 
 #[derive(Debug, Default)]
@@ -104,8 +111,13 @@ impl Store {
 
     #[inline(always)]
     pub fn holds_at(&self, workspace: &Workspace, id: StateId, state: &[u8]) -> bool {
-        self.len_of(workspace, id) == state.len()
-            && self.records.equals(workspace, self.offset(id) + self.header_len, state)
+        let (address, contiguous) = self.records.piece(workspace, self.offset(id), self.header_len + state.len());
+        let (header, bytes) = workspace.bytes(address, contiguous).split_at(self.header_len);
+        header.last_chunk() == Some(&(state.len() as u32).to_ne_bytes())
+            && match bytes.len() == state.len() {
+                true => bytes == state,
+                false => self.records.equals(workspace, self.offset(id) + self.header_len, state),
+            }
     }
 
     #[inline(always)]
@@ -113,15 +125,33 @@ impl Store {
         self.index.prefetch(workspace, tag);
     }
 
-    /// Starts to fetch the record that a lookup of this tag will most likely compare.
+    /// Starts to fetch the first record with this tag, which is most likely the state, and returns it.
     #[inline(always)]
-    pub fn prefetch_record(&self, workspace: &Workspace, tag: u32, len: usize) {
-        if let Ok(number) = self.index.find(workspace, tag, |_| true) {
-            let address = self.header(workspace, StateId(number));
-            let last = self.header_len + len.min(512) - 1;
-            (0..last).step_by(64).for_each(|offset| workspace.prefetch(address + offset));
-            workspace.prefetch(address + last);
+    pub fn prefetch_record(&self, workspace: &Workspace, tag: u32, len: usize) -> Option<StateId> {
+        let id = StateId(self.index.find(workspace, tag, |_| true).ok()?);
+        let address = self.header(workspace, id);
+        workspace.prefetch(address);
+        workspace.prefetch(address + self.header_len + len - 1);
+        let mut line = 64;
+        while line < len.min(512) {
+            workspace.prefetch(address + line);
+            line += 64;
         }
+        Some(id)
+    }
+
+    /// Like [`Self::insert`], with no probe if the state is the `guess` that [`Self::prefetch_record`] made.
+    #[inline(always)]
+    pub fn insert_guessed(
+        &mut self,
+        workspace: &mut Workspace,
+        (tag, guess): (u32, StateId),
+        state: &[u8],
+    ) -> Result<(StateId, bool), Full> {
+        if guess != StateId::ROOT && self.holds_at(workspace, guess, state) {
+            return Ok((guess, false));
+        }
+        self.insert(workspace, tag, state)
     }
 
     #[inline]

@@ -25,6 +25,13 @@ pub(super) enum Exit {
     Suspended(u32),
 }
 
+impl Exit {
+    #[inline(always)]
+    pub fn of_finish(finish: &Instruction) -> Self {
+        if finish.value == 0 { Self::Released(finish.target) } else { Self::Held(finish.target) }
+    }
+}
+
 /// The process on whose behalf code runs. Claims and monitors have no frame, and use [`Process::NOBODY`].
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Process {
@@ -100,7 +107,7 @@ impl Runner<'_, '_> {
             match i.op {
                 Op::Block => return Ok(Exit::Blocked),
                 Op::Pass => return Ok(Exit::Passed),
-                Op::Finish => return Ok(if i.value == 0 { Exit::Released(i.target) } else { Exit::Held(i.target) }),
+                Op::Finish => return Ok(Exit::of_finish(i)),
                 Op::Stuck => return Err(Error::BlockedSequence),
 
                 Op::Constant => a = i.value,

@@ -95,17 +95,21 @@ impl<'a> Runner<'a, '_> {
     #[inline(always)]
     pub fn load(&mut self, state: &[u8]) {
         let program = self.program;
-        self.len = program.header.globals_len as usize;
-        for (pid, (base, location)) in program.frames(state).enumerate() {
-            let location = &program.locations[location as usize];
-            self.frames[pid] = word(base as i32);
-            self.listening |= location.listens;
-            self.len = base + location.frame_len as usize;
-            if program.header.has_local_channels {
-                self.register_channels(base, location.template);
+        let (mut base, mut listening) = (program.header.globals_len as usize, 0);
+        let frames = &mut self.frames[..state[PROCESS_COUNT].into()];
+        for frame in frames {
+            let location = &program.locations[program.location_at(state, base) as usize];
+            *frame = word(base as i32);
+            listening |= location.listens;
+            base += location.frame_len as usize;
+        }
+        (self.len, self.listening) = (base, listening);
+        self.state[..base].copy_from_slice(&state[..base]);
+        if program.header.has_local_channels {
+            for pid in 0..state[PROCESS_COUNT] {
+                self.register_channels(self.base(pid), self.location_at(self.base(pid)).template);
             }
         }
-        self.state[..self.len].copy_from_slice(&state[..self.len]);
     }
 
     /// Numbers the channels of a new youngest process. The caller has made sure that they fit.

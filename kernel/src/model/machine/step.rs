@@ -8,6 +8,7 @@ use super::choices::{Choice, Move};
 use super::event::{Error, Event};
 use super::execute::{Exit, Process};
 use super::runner::{Runner, value, word};
+use crate::model::bytecode::Op;
 use crate::model::program::{HOLDER, Kind, NONE, PROCESS_COUNT};
 use crate::system::Edge;
 
@@ -181,7 +182,10 @@ impl<'a> Runner<'a, '_> {
             self.note_last(mover.pid);
             return Ok(Control::Anyone);
         }
-        match (self.run(transition.effect, process), choice.partner()) {
+        // Most conditions have no effect, and entering the instruction loop costs more than they do.
+        let first = &self.program.code[transition.effect as usize];
+        let exit = if first.op == Op::Finish { Exit::of_finish(first) } else { self.run(transition.effect, process) };
+        match (exit, choice.partner()) {
             (Exit::Offered(rest), Some(partner)) => self.shake_hands(process, rest, partner),
             (exit, _) => self.arrive(process, exit),
         }
