@@ -28,7 +28,13 @@ impl Screen {
         self.heading(&summary(counterexample))?;
         let (steps, stem) = (counterexample.steps(), counterexample.cycle_start());
         let windows = if full || steps <= SHORT { [0..steps, 0..0, 0..0] } else { windows(steps, stem) };
-        let shown = (1..).zip(counterexample.trace()).filter(|(n, _)| windows.iter().any(|w| w.contains(&(n - 1))));
+        let (mut trace, mut read) = (counterexample.trace(), 0);
+        let shown = windows.into_iter().flatten().filter_map(move |index| {
+            // Windows may overlap.
+            let step = trace.nth(index.checked_sub(read)? as usize)?;
+            read = index + 1;
+            Some((read, step))
+        });
         self.steps(shown, steps, stem)?;
 
         let stuck = match stem {
@@ -67,5 +73,7 @@ fn summary(counterexample: &Counterexample) -> String {
 /// The steps to show of a long trace, counted from 0.
 fn windows(steps: u64, stem: Option<u64>) -> [Range<u64>; 3] {
     let cycle = stem.map_or(0..0, |stem| stem.saturating_sub(AROUND_CYCLE)..stem + AROUND_CYCLE);
-    [0..HEAD, cycle, steps - TAIL..steps]
+    let mut windows = [0..HEAD, cycle, steps - TAIL..steps];
+    windows.sort_by_key(|window| window.start);
+    windows
 }

@@ -5,6 +5,7 @@ use alloc::{string::String, vec::Vec};
 use serde::{Serialize, Serializer};
 
 use super::stepper::Stepper;
+use super::trail::Turn;
 use super::{Model, Process, Simulation, Step, Trail, Value, describe};
 use crate::lang::Position;
 use crate::system::Violation;
@@ -79,11 +80,13 @@ impl Counterexample {
         self.cycle_start
     }
 
-    /// The steps, executed as they are asked for: there may be millions.
+    /// The steps, executed as they are asked for: there may be millions. Skipping is much cheaper than reading.
     pub fn trace(&self) -> impl Iterator<Item = Step> {
-        let mut stepper = Stepper::new(&self.model);
-        let take = move |&turn| stepper.take_turn(turn).map(|choice| describe::steps(&stepper, choice));
-        self.trail.0.run.turns.iter().map_while(take).flatten()
+        Trace {
+            stepper: Stepper::new(&self.model),
+            turns: self.trail.0.run.turns.iter(),
+            described: Vec::new().into_iter(),
+        }
     }
 
     /// A simulation that has taken the first `steps` steps, or one fewer if that would split a rendezvous, or all if
@@ -113,6 +116,34 @@ impl Counterexample {
     /// What to save.
     pub fn trail(&self) -> &Trail {
         &self.trail
+    }
+}
+
+struct Trace<'a> {
+    stepper: Stepper,
+    turns: core::slice::Iter<'a, Turn>,
+    /// What is left of the last turn.
+    described: alloc::vec::IntoIter<Step>,
+}
+
+impl Iterator for Trace<'_> {
+    type Item = Step;
+
+    fn next(&mut self) -> Option<Step> {
+        self.nth(0)
+    }
+
+    fn nth(&mut self, mut skipped: usize) -> Option<Step> {
+        while skipped >= self.described.len() {
+            skipped -= core::mem::take(&mut self.described).len();
+            let turn = *self.turns.next()?;
+            let choice = self.stepper.take_turn(turn)?;
+            match skipped.checked_sub(turn.steps() as usize) {
+                Some(rest) => skipped = rest,
+                None => self.described = describe::steps(&self.stepper, choice).into_iter(),
+            }
+        }
+        self.described.nth(skipped)
     }
 }
 

@@ -77,7 +77,7 @@ impl Inquiry {
             Err(unfit) => {
                 let reason = if matches!(unfit, Unfit::FormulaTooLarge) { Reason::Memory } else { Reason::Unsupported };
                 (self.outcome.verdict, self.outcome.message) =
-                    (Verdict::Inconclusive(reason), Some(advice::unfit(unfit)));
+                    (Verdict::Inconclusive(reason), Some(advice::unfit(unfit).into()));
                 return None;
             }
         };
@@ -99,7 +99,7 @@ impl Inquiry {
 
     pub fn give_up(&mut self, reason: Reason, statistics: Option<&Statistics>) {
         self.outcome.verdict = Verdict::Inconclusive(reason);
-        self.outcome.message = Some(advice::inconclusive(reason, statistics));
+        self.outcome.message = Some(advice::inconclusive(reason, statistics).into());
     }
 
     pub fn record(&mut self, statistics: &Statistics) {

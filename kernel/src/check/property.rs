@@ -2,7 +2,7 @@
 
 use alloc::{format, string::String, vec, vec::Vec};
 
-use super::Model;
+use super::{CompileError, Model};
 use crate::lang::{Diagnostic, did_you_mean};
 use crate::model::formula::{Formula, Node};
 use crate::model::ir::{self, Premise, PropertyKind, Role};
@@ -53,7 +53,7 @@ impl Property {
     }
 
     /// The properties that the names select, and the formulas given beside the model.
-    pub fn select(model: &Model, names: &[String]) -> Result<Vec<Self>, Diagnostic> {
+    pub fn select(model: &Model, names: &[String]) -> Result<Vec<Self>, CompileError> {
         if names.is_empty() {
             return Ok(Self::all(model));
         }
@@ -71,7 +71,7 @@ impl Property {
     }
 
     /// `never` is every claim; any other name is one property.
-    pub fn named(model: &Model, name: &str) -> Result<Vec<Self>, Diagnostic> {
+    pub fn named(model: &Model, name: &str) -> Result<Vec<Self>, CompileError> {
         let ir = model.ir();
         let found = match name {
             "safety" => vec![Self::Safety],
@@ -94,7 +94,7 @@ impl Property {
         let known: Vec<String> = Self::all(model).into_iter().map(|property| property.name(model)).collect();
         let help = did_you_mean(name.strip_prefix("ltl:").unwrap_or(name), known.iter().map(String::as_str));
         let help = help.unwrap_or_else(|| format!("it has {}", known.join(", ")));
-        Err(Diagnostic::error(&model.0.name, format!("the model has no property `{name}`")).with_help(help))
+        Err(Diagnostic::error(&model.0.name, format!("the model has no property `{name}`")).with_help(help).into())
     }
 
     /// A name that selects it.

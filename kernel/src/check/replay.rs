@@ -63,7 +63,7 @@ pub(super) fn replay_with(
         Violation::Runtime => {
             let (error, statement) =
                 record.error.ok_or(TrailError::NoViolation("its last step is no run-time error"))?;
-            found.blame(describe::error(error), statement);
+            found.blame(describe::error(model, error, statement), statement);
         }
         Violation::Deadlock => {
             require(has_ended && !model.machine().rests_validly(&stepper.state), "it does not end in a deadlock")?;

@@ -93,7 +93,7 @@ impl Simulation {
         let (violation, message, statement) = match (record.failure, record.error) {
             _ if !self.choices.is_empty() => return None,
             (Some((failure, at)), _) => (Some(Violation::Assertion), describe::failure(model, failure, at), Some(at)),
-            (None, Some((error, at))) => (Some(Violation::Runtime), describe::error(error), Some(at)),
+            (None, Some((error, at))) => (Some(Violation::Runtime), describe::error(model, error, at), Some(at)),
             _ if model.machine().rests_validly(state) => {
                 (None, "every process has ended or rests at a valid end".into(), None)
             }

@@ -1,5 +1,8 @@
 //! What the engines search: any graph of states that can list the successors of one.
 
+// Products need no allocator, and are built without one to keep it so, but only the front ends make claims.
+#![cfg_attr(not(feature = "alloc"), allow(dead_code, unused_imports))]
+
 mod automaton;
 mod edge;
 mod fairness;

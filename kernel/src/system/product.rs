@@ -74,16 +74,6 @@ fn unmoved(choice: u64, claim: u32) -> Edge {
 }
 
 impl Product<'_> {
-    /// The scratch that a product adds to its system's.
-    pub fn extra_scratch_len(max_state_len: usize) -> usize {
-        2 * (max_state_len + CLAIM_LEN)
-    }
-
-    /// The longest state of a product.
-    pub fn state_len(max_state_len: usize) -> usize {
-        max_state_len + CLAIM_LEN
-    }
-
     /// The system's edges, with the claim moving to `claim` on each. `None` when the visitor paused.
     fn system_edges(
         &self,
@@ -155,11 +145,11 @@ impl Product<'_> {
 
 impl TransitionSystem for Product<'_> {
     fn max_state_len(&self) -> usize {
-        Self::state_len(self.system.max_state_len())
+        self.system.max_state_len() + CLAIM_LEN
     }
 
     fn scratch_len(&self) -> usize {
-        self.system.scratch_len() + Self::extra_scratch_len(self.system.max_state_len())
+        self.system.scratch_len() + 2 * self.max_state_len()
     }
 
     fn edges(&self, state: Option<&[u8]>, cursor: &mut Cursor, scratch: &mut [u8], visit: &mut Visitor) -> Enumeration {

@@ -10,7 +10,7 @@ use super::stepper::{Happening, Stepper};
 use super::{Message, Model, Operation, Process, Statement, Step, Value};
 use crate::lang::Position;
 use crate::model::access::{Access, Accesses};
-use crate::model::ir::{Action, MAX_INSTANCES, Transition};
+use crate::model::ir::{Action, Cell, MAX_INSTANCES, Transition};
 use crate::model::machine::{Choice, Error, Failure, Move};
 use crate::model::program::Kind;
 
@@ -125,7 +125,7 @@ pub(super) fn steps(stepper: &Stepper, choice: Choice) -> Vec<Step> {
         Failure::Assertion if step.statement == self::statement(model, statement) => "the assertion fails".into(),
         _ => self::failure(model, failure, statement),
     }));
-    step.notes.extend(record.error.map(|(error, _)| self::error(error)));
+    step.notes.extend(record.error.map(|(error, statement)| self::error(model, error, statement)));
     sender.into_iter().chain([step]).collect()
 }
 
@@ -147,9 +147,25 @@ pub(super) fn failure(model: &Model, failure: Failure, statement: u32) -> String
     }
 }
 
-pub(super) fn error(error: Error) -> String {
+/// The array of this length that the statement indexes, if there is only one.
+fn indexed_array(model: &Model, statement: u32, len: u32) -> Option<String> {
+    let ir = model.ir();
+    let transition = ir.locations.iter().flat_map(|at| &at.transitions).find(|it| it.statement.0 == statement)?;
+    let mut names = Accesses::of_transition(ir, transition).into_iter().filter_map(|access| {
+        let (Access::Read(&Cell { variable, .. }) | Access::Write { variable, .. }) = access else { return None };
+        let variable = &ir.variables[variable.index()];
+        let dimension = variable.dimensions.iter().position(|&dimension| dimension == len)?;
+        Some(variable.name.split("[]").take(dimension + 1).collect::<Vec<_>>().join("[]"))
+    });
+    names.next().filter(|first| names.all(|name| name == *first))
+}
+
+pub(super) fn error(model: &Model, error: Error, statement: u32) -> String {
     match error {
-        Error::Index { index, len } => format!("index {index} is outside an array of {len}"),
+        Error::Index { index, len } => match indexed_array(model, statement, len) {
+            Some(name) => format!("index {index} is outside `{name}`, which has indices 0 to {}", len - 1),
+            None => format!("index {index} is outside an array with indices 0 to {}", len - 1),
+        },
         Error::DivisionByZero => "division by zero".into(),
         Error::NoSuchChannel => "the channel was never initialised, or ended with its process".into(),
         Error::FieldCount { given, expected } => format!("the channel's messages have {expected} fields, not {given}"),
