@@ -219,3 +219,74 @@ fn message(model: &Model, property: Property, kind: Violation, has_ended: bool) 
         _ => format!("the never claim matches {run}"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::trail::{Pick, Run, Turn};
+    use crate::lang::{NoIncludes, Source, SourceFile};
+
+    const MODEL: &str = "bit tick, done;
+        active proctype clock() { do :: tick = !tick :: atomic { skip; do :: tick = !tick od } od }
+        active proctype job() { done = 1; assert(!tick) }
+        ltl finishes { <> done } ltl ticks { []<> tick } ltl waits { [] !done }
+        never { accept: do :: !done od }";
+
+    /// Replays turns, given as a process and an option, that claim to violate a property.
+    fn forged(property: &str, kind: Violation, is_fair: bool, turns: &[(u8, u32)], cycle_start: Option<u64>) -> String {
+        let model = Model::compile(&Source::promela(SourceFile::new("m", MODEL)), &mut NoIncludes).unwrap();
+        let turns = turns.iter().map(|&(pid, option)| Turn { mover: Pick { pid, option }, receiver: None }).collect();
+        let trail = Trail::new(&model, property.into(), kind, is_fair, Run { turns, cycle_start });
+        match model.replay(&trail) {
+            Ok(_) => "accepted".into(),
+            Err(TrailError::NoViolation(why)) => why.into(),
+            Err(error) => format!("{error}"),
+        }
+    }
+
+    const TICK: (u8, u32) = (0, 0);
+    const JOB: (u8, u32) = (1, 0);
+
+    #[test]
+    fn a_lasso_must_close_accept_and_be_fair() {
+        let lasso = |property, is_fair, turns: &[_], start| forged(property, Violation::Cycle, is_fair, turns, start);
+        for property in ["finishes", "never"] {
+            assert_eq!(lasso(property, false, &[TICK, TICK], Some(0)), "accepted");
+            assert_eq!(lasso(property, true, &[TICK, TICK], Some(0)), "its cycle is unfair");
+            assert_eq!(lasso(property, false, &[TICK], Some(0)), "its cycle does not close");
+            assert_eq!(lasso(property, false, &[TICK], Some(1)), "its cycle does not close");
+            assert_eq!(lasso(property, false, &[TICK], Some(7)), "it has no cycle");
+            assert_eq!(lasso(property, false, &[JOB, TICK, TICK], Some(1)), "its run satisfies the property");
+            assert_eq!(
+                lasso(property, false, &[(0, 1), TICK, TICK], Some(1)),
+                "its cycle lies inside an atomic sequence"
+            );
+        }
+        assert_eq!(lasso("ticks", false, &[TICK, TICK], Some(0)), "its run satisfies the property");
+    }
+
+    #[test]
+    fn a_finite_trail_must_end_in_the_violation_that_it_names() {
+        let finite = |property, kind, turns: &[_]| forged(property, kind, false, turns, None);
+        assert_eq!(finite("safety", Violation::Assertion, &[TICK, JOB, JOB]), "accepted");
+        assert_eq!(finite("safety", Violation::Assertion, &[JOB, JOB]), "no assertion fails in its last step");
+        assert_eq!(finite("safety", Violation::Runtime, &[TICK, JOB, JOB]), "its last step is no run-time error");
+        assert_eq!(finite("safety", Violation::Deadlock, &[TICK]), "it does not end in a deadlock");
+        assert_eq!(finite("waits", Violation::Claim, &[JOB]), "accepted");
+        assert_eq!(finite("waits", Violation::Claim, &[TICK]), "its run satisfies the property");
+        assert_eq!(
+            finite("waits", Violation::Assertion, &[TICK, JOB, JOB]),
+            "its violation is not one of its property"
+        );
+    }
+
+    #[test]
+    fn a_step_that_does_not_exist_or_is_not_enabled_is_refused() {
+        for turns in [[TICK, (9, 0)], [TICK, (0, 2)], [TICK, (0, u32::MAX)], [(0, 1), JOB]] {
+            assert_eq!(
+                forged("safety", Violation::Deadlock, false, &turns, None),
+                "step 2 of the trail cannot be taken"
+            );
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! The models in `examples/`, against the answers that Spin gave for them.
+
+use std::fs;
+use std::path::Path;
+
+use gimlet_kernel::{NoIncludes, Verdict};
+use gimlet_tests::{MEMORY, check_model, compile_source, options, source};
+
+#[test]
+fn the_examples_have_the_verdicts_and_state_counts_of_spin() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples");
+    let table = fs::read_to_string(folder.join("expected.tsv")).unwrap();
+    assert!(table.lines().count() > 40);
+    for row in table.lines().skip(1) {
+        let [file, defines, check, verdict, kinds, states, _] = row.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{row}")
+        };
+        let source = source(&fs::read_to_string(folder.join(file)).unwrap());
+        let source =
+            defines.split(' ').filter(|&define| define != "-").fold(source, |source, define| source.define(define));
+        let options = options(|options| {
+            options.properties = vec![check.replace("count", "safety").replace("+fair", "")];
+            options.fair = check.ends_with("+fair");
+            (options.ignore_deadlocks, options.ignore_assertions) = (check == "count", check == "count");
+        });
+        let outcome = check_model(&compile_source(&source, &mut NoIncludes), &options, MEMORY).results.remove(0);
+        match outcome.verdict {
+            Verdict::Holds => {
+                assert!(verdict == "holds" && ["-", &outcome.states.to_string()].contains(&states), "{row}")
+            }
+            Verdict::Violated(kind) => {
+                assert!(
+                    verdict == "violated" && (kinds == "-" || kinds.contains(&format!("{kind:?}").to_lowercase())),
+                    "{row}"
+                );
+            }
+            Verdict::Inconclusive(_) => panic!("{row}: {:?}", outcome.message),
+        }
+    }
+}
