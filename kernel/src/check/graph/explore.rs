@@ -84,7 +84,7 @@ impl Exploration {
     pub fn new(model: &Model, options: &GraphOptions) -> Result<Self, CompileError> {
         let Stepper { state, record, .. } = Stepper::new(model);
         if let Some((error, statement)) = record.error {
-            let message = format!("the model has no initial state: {}", describe::error(error));
+            let message = format!("the model has no initial state: {}", describe::error(model, error, statement));
             return Err(match describe::culprit(model, statement) {
                 Some(position) => Diagnostic::new(Severity::Error, position, message).into(),
                 None => Diagnostic::error(&model.0.name, message).into(),
@@ -204,7 +204,7 @@ impl Exploration {
         let mishap = edge.fault.and_then(|fault| {
             let message = match fault.violation {
                 Violation::Assertion => failure.map(|(what, at)| describe::failure(&graph.model, what, at)),
-                _ => error.map(|(what, _)| describe::error(what)),
+                _ => error.map(|(what, at)| describe::error(&graph.model, what, at)),
             };
             Some(Mishap { kind: fault.violation, statement: fault.action, message: message? })
         });
