@@ -38,6 +38,8 @@ pub enum Command {
     Replay(ReplayArgs),
     /// Show one run of a model, chosen at random or by you
     Simulate(SimulateArgs),
+    /// Write a model's state graph for other tools
+    Export(ExportArgs),
 }
 
 /// What every command needs to read a model.
@@ -164,9 +166,43 @@ pub struct SimulateArgs {
     pub model: ModelArgs,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+#[derive(Debug, Args)]
+pub struct ExportArgs {
+    /// The format: Aldebaran, or Graphviz's DOT
+    #[arg(long, value_name = "FORMAT")]
+    pub to: Format,
+    /// Write to this file, not to standard output
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// In DOT, show each state's values and where its processes are
+    #[arg(long)]
+    pub values: bool,
+    /// The most memory to keep the graph in, such as 64K, 512M or 8G [default: 2G]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub memory: Option<u64>,
+    #[command(flatten)]
+    pub model: ModelArgs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Aut,
+    Dot,
+}
+
+impl Format {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Aut => "aut",
+            Self::Dot => "dot",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Language {
     Promela,
+    Aut,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod draft;
 mod exit;
 mod files;
 mod interrupt;
@@ -26,6 +27,7 @@ fn main() -> ExitCode {
             Command::Check(args) => (args.json, commands::check(&args, started)),
             Command::Replay(args) => (false, commands::replay(&args)),
             Command::Simulate(args) => (false, commands::simulate(&args)),
+            Command::Export(args) => (false, commands::export(&args, started)),
         },
         Err(error) if error.use_stderr() && args::mention_json() => (true, Err(Failure::usage(&error))),
         Err(error) => (false, explain_usage(&error)),

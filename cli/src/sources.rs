@@ -9,16 +9,37 @@ use std::{fs, io, iter, thread};
 use gimlet_kernel::{Diagnostic, Includes, Model, Source, SourceFile};
 use same_file::Handle;
 
-use crate::args::ModelArgs;
+use crate::args::{Language, ModelArgs};
 use crate::exit::{Failure, cause};
 use crate::files;
 
 const MAX_SOURCE_BYTES: u64 = 16 << 20;
+const MAX_GRAPH_BYTES: u64 = 512 << 20;
 const STANDARD_INPUT: &str = "<stdin>";
 
 impl ModelArgs {
     pub fn is_standard_input(&self) -> bool {
         self.path == Path::new("-")
+    }
+
+    pub fn language(&self) -> Language {
+        self.lang.unwrap_or(if self.has_extension("aut") { Language::Aut } else { Language::Promela })
+    }
+
+    /// The model's file, to be read in its language.
+    pub fn source(&self, main: SourceFile) -> Source {
+        match self.language() {
+            Language::Promela => Source::promela(main),
+            Language::Aut => Source::aldebaran(main),
+        }
+    }
+
+    fn has_extension(&self, extension: &str) -> bool {
+        self.path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+    }
+
+    fn max_bytes(&self) -> u64 {
+        if self.language() == Language::Aut { MAX_GRAPH_BYTES } else { MAX_SOURCE_BYTES }
     }
 
     /// What messages call the model.
@@ -44,9 +65,10 @@ impl<'a> Sources<'a> {
 
     /// The file that the command line names as the model.
     pub fn main(&mut self) -> Result<SourceFile, Failure> {
-        self.require_promela()?;
+        self.require_supported()?;
+        let limit = self.args.max_bytes();
         let file = if self.args.is_standard_input() {
-            let bytes = wait_until(self.deadline, || files::read_to_end(io::stdin(), MAX_SOURCE_BYTES));
+            let bytes = wait_until(self.deadline, move || files::read_to_end(io::stdin(), limit));
             bytes.map(|bytes| SourceFile::new(STANDARD_INPUT, files::decode(bytes)))
         } else {
             self.read(&self.args.path)
@@ -73,21 +95,18 @@ impl<'a> Sources<'a> {
         named.chain(self.args.is_standard_input().then(Handle::stdin)).flatten().any(|source| source == file)
     }
 
-    fn require_promela(&self) -> Result<(), Failure> {
-        let extension = self.args.path.extension().unwrap_or_default().to_ascii_lowercase();
-        let format = match (self.args.lang, extension.to_str()) {
-            (None, Some("fts")) => "fair transition systems (.fts)",
-            (None, Some("aut")) => "Aldebaran graphs (.aut)",
-            _ => return Ok(()),
-        };
-        let error = Diagnostic::error(self.args.name(), format!("{format} are not supported"));
+    fn require_supported(&self) -> Result<(), Failure> {
+        if self.args.lang.is_some() || !self.args.has_extension("fts") {
+            return Ok(());
+        }
+        let error = Diagnostic::error(self.args.name(), "fair transition systems (.fts) are not supported");
         Err(error.with_help("if this file is Promela, pass `--lang promela`").into())
     }
 
     fn read(&mut self, path: &Path) -> io::Result<SourceFile> {
-        let owned = path.to_owned();
+        let (owned, limit) = (path.to_owned(), self.args.max_bytes());
         let may_wait = self.deadline.filter(|_| !path.is_file());
-        let bytes = wait_until(may_wait, move || files::read(&owned, MAX_SOURCE_BYTES))?;
+        let bytes = wait_until(may_wait, move || files::read(&owned, limit))?;
         let name = path.to_string_lossy();
         self.paths.insert(name.to_string(), path.to_owned());
         Ok(SourceFile::new(name, files::decode(bytes)))

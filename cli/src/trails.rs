@@ -1,20 +1,17 @@
 //! Saves counterexamples. A trail appears whole or not at all, and never in place of a source file.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use gimlet_kernel::{Counterexample, Diagnostic, Report};
 use tempfile::NamedTempFile;
 
 use crate::args::CheckArgs;
+use crate::draft::draft;
 use crate::exit::{Failure, cause};
-use crate::files;
 use crate::sources::Sources;
-
-/// A file named like this is somebody's work even if this model does not read it.
-const SOURCE_EXTENSIONS: [&str; 9] = ["pml", "pm", "prm", "prom", "promela", "h", "ltl", "fts", "aut"];
 
 /// The places where a check is to save its trails.
 pub struct Trails<'a> {
@@ -85,36 +82,8 @@ impl<'a> Trails<'a> {
         Ok(())
     }
 
-    /// An empty file that vanishes unless it is renamed, and the path beside it that it may be renamed to.
     fn draft(&self, path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
-        let target = match fs::metadata(path) {
-            Ok(metadata) => {
-                self.require_replaceable(path, &metadata)?;
-                // Through any link, which is to stay a link.
-                fs::canonicalize(path)?
-            }
-            Err(error) if error.kind() == io::ErrorKind::NotFound => path::absolute(path)?,
-            Err(error) => return Err(error),
-        };
-        let folder = target.parent().filter(|_| !path.to_string_lossy().ends_with(path::is_separator));
-        let folder = folder.ok_or_else(|| io::Error::other("it names a folder, as --trail-dir would"))?;
-        if !folder.is_dir() {
-            return Err(io::Error::other("its folder does not exist"));
-        }
-        let draft = tempfile::Builder::new().prefix(".gimlet").make_in(folder, |path| File::create_new(path))?;
-        Ok((draft, target))
-    }
-
-    fn require_replaceable(&self, path: &Path, metadata: &fs::Metadata) -> io::Result<()> {
-        files::require_file(metadata.file_type())?;
-        let extension = path.extension().unwrap_or_default();
-        if self.sources.contains(path) || SOURCE_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
-            Err(io::Error::other("it would overwrite a source file"))
-        } else if metadata.permissions().readonly() {
-            Err(io::Error::other("it is read-only"))
-        } else {
-            Ok(())
-        }
+        draft(path, "trail", self.sources)
     }
 }
 

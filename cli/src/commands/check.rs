@@ -46,7 +46,7 @@ pub fn check(args: &CheckArgs, started: Instant) -> Result<Status, Failure> {
 }
 
 fn compile(args: &CheckArgs, sources: &mut Sources) -> Result<Model, Failure> {
-    let mut source = Source::promela(sources.main()?);
+    let mut source = args.model.source(sources.main()?);
     for path in &args.claims {
         source = source.claims(sources.claims(path)?);
     }

@@ -1,6 +1,6 @@
 //! `gimlet replay`: executes a saved counterexample on the model.
 
-use gimlet_kernel::{Diagnostic, Source, Trail};
+use gimlet_kernel::{Diagnostic, Trail};
 
 use crate::args::ReplayArgs;
 use crate::exit::{Failure, Status, cause};
@@ -19,7 +19,7 @@ pub fn replay(args: &ReplayArgs) -> Result<Status, Failure> {
     let trail = Trail::from_bytes(&bytes).map_err(|error| refuse(error.to_string()))?;
     let model = sources.compile(trail.source(main.clone())).map_err(|failure| {
         let mut diagnostics = failure.into_diagnostics();
-        if sources.compile(Source::promela(main)).is_ok() {
+        if sources.compile(args.model.source(main)).is_ok() {
             let message = "the trail belongs to another model: its defines, claims or formulas do not fit this one";
             diagnostics.push(Diagnostic::error(args.trail.to_string_lossy(), message));
         }

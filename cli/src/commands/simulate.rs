@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, Read};
 use std::iter;
 
-use gimlet_kernel::{Simulation, Source, Step};
+use gimlet_kernel::{Simulation, Step};
 
 use crate::args::SimulateArgs;
 use crate::exit::{Failure, Status};
@@ -22,7 +22,7 @@ pub fn simulate(args: &SimulateArgs) -> Result<Status, Failure> {
         return Err(Failure::new(message, "name the model's file"));
     }
     let mut sources = Sources::new(&args.model, None);
-    let source = Source::promela(sources.main()?);
+    let source = args.model.source(sources.main()?);
     let model = sources.compile(source)?;
     show::diagnostics(model.warnings());
 

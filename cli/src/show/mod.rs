@@ -2,6 +2,7 @@
 
 mod counterexample;
 mod diagnostic;
+pub mod graph;
 mod progress;
 mod report;
 mod screen;

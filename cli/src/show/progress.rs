@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use gimlet_kernel::Progress;
+use gimlet_kernel::{Exploration, Progress};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::text::printable;
@@ -37,6 +37,20 @@ impl ProgressLine {
             found.unwrap_or_default(),
             Counted(progress.states, "state"),
             Bytes(progress.bytes),
+            Bytes(self.budget),
+            Seconds((now - self.started).as_secs_f64()),
+        ));
+    }
+
+    pub fn update_graph(&mut self, now: Instant, exploration: &Exploration) {
+        if now < self.due {
+            return;
+        }
+        self.due = now + REFRESH;
+        self.bar.get_or_insert_with(bar).set_message(format!(
+            "{}, {} of {}, {}",
+            Counted(exploration.states().into(), "state"),
+            Bytes(exploration.bytes() as u64),
             Bytes(self.budget),
             Seconds((now - self.started).as_secs_f64()),
         ));

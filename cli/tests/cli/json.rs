@@ -66,7 +66,7 @@ fn the_last_of_a_repeated_option_wins() {
 #[test]
 fn every_failure_is_one_report_with_an_error() {
     let sandbox = Sandbox::new();
-    sandbox.write("broken.pml", "init {\n  missing++\n}").write("graph.aut", "des (0, 0, 1)");
+    sandbox.write("broken.pml", "init {\n  missing++\n}").write("graph.aut", "des (0, 0, 0)");
     for (arguments, words) in [
         ("", "<MODEL>"),
         ("dial.pml --no-such-option", "--no-such-option"),
@@ -82,7 +82,7 @@ fn every_failure_is_one_report_with_an_error() {
         ("dial.pml --claim absent.ltl", "cannot read the claim"),
         ("dial.pml --trail absent/bug.trail", "cannot save"),
         ("absent.pml", "cannot read the model"),
-        ("graph.aut", "not supported"),
+        ("graph.aut", "out of range"),
         ("broken.pml", "missing"),
     ] {
         let report = sandbox.run(&format!("check --json {arguments}")).exits(2).json();

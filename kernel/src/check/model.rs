@@ -5,7 +5,7 @@ use core::fmt;
 
 use super::trail::Inputs;
 use super::{Counterexample, Trail, TrailError, replay};
-use crate::lang::{Diagnostic, Includes, Position, Severity, Source, SourceMap, promela};
+use crate::lang::{Diagnostic, Includes, Language, Position, Severity, Source, SourceMap, aldebaran, promela};
 use crate::model::compile::{Bytecode, MAX_INSTRUCTIONS, TooMuchCode, compile};
 use crate::model::ir::{self, Origin};
 use crate::model::machine::Machine;
@@ -53,8 +53,12 @@ impl Model {
     /// # Errors
     /// If the text is not a valid model, or passes a stated limit.
     pub fn compile(source: &Source, includes: &mut dyn Includes) -> Result<Self, CompileError> {
+        let compiled = match source.language {
+            Language::Promela => promela::compile(source, includes),
+            Language::Aldebaran => aldebaran::compile(source),
+        };
         let promela::Compiled { model: ir, mut warnings, sources, fingerprint } =
-            promela::compile(source, includes).map_err(|diagnostics| CompileError { diagnostics })?;
+            compiled.map_err(|diagnostics| CompileError { diagnostics })?;
         let name = source.main.name.clone();
         let bytecode = compile(&ir).map_err(|TooMuchCode| {
             Diagnostic::error(&name, format!("the model needs too many instructions: the limit is {MAX_INSTRUCTIONS}"))

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Model;
-use crate::lang::{Source, SourceFile};
+use crate::lang::{Language, Source, SourceFile};
 use crate::system::Violation;
 
 const SIGNATURE: &[u8; 8] = b"GimletTr";
@@ -39,6 +39,7 @@ pub(super) struct Run {
 /// What was given beside the model's text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Inputs {
+    language: Language,
     defines: Vec<String>,
     /// Names and texts.
     claims: Vec<(String, String)>,
@@ -48,7 +49,7 @@ pub(super) struct Inputs {
 impl Inputs {
     pub fn of(source: &Source) -> Self {
         let claims = source.claims.iter().map(|file| (file.name.clone(), file.text.clone())).collect();
-        Self { defines: source.defines.clone(), claims, formulas: source.formulas.clone() }
+        Self { language: source.language, defines: source.defines.clone(), claims, formulas: source.formulas.clone() }
     }
 }
 
@@ -128,10 +129,10 @@ impl Trail {
         &self.0.property
     }
 
-    /// The model's text with the defines, claims and formulas of the check. Later defines override these.
+    /// The model's text with the language, defines, claims and formulas of the check. Later defines override these.
     pub fn source(&self, main: SourceFile) -> Source {
-        let Inputs { defines, claims, formulas } = self.0.inputs.clone();
+        let Inputs { language, defines, claims, formulas } = self.0.inputs.clone();
         let claims = claims.into_iter().map(|(name, text)| SourceFile::new(name, text)).collect();
-        Source { defines, claims, formulas, ..Source::promela(main) }
+        Source { language, defines, claims, formulas, ..Source::promela(main) }
     }
 }

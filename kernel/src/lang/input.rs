@@ -2,6 +2,8 @@
 
 use alloc::{string::String, vec::Vec};
 
+use serde::{Deserialize, Serialize};
+
 /// Text with the name that messages call it by.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceFile {
@@ -16,9 +18,17 @@ impl SourceFile {
     }
 }
 
+/// Trails store these by position: add new ones at the end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Language {
+    Promela,
+    Aldebaran,
+}
+
 /// A model's text, and all else that decides what it means.
 #[derive(Clone, Debug)]
 pub struct Source {
+    pub(crate) language: Language,
     pub(crate) main: SourceFile,
     pub(crate) defines: Vec<String>,
     pub(crate) claims: Vec<SourceFile>,
@@ -28,7 +38,13 @@ pub struct Source {
 impl Source {
     /// A Promela model.
     pub fn promela(main: SourceFile) -> Self {
-        Self { main, defines: Vec::new(), claims: Vec::new(), formulas: Vec::new() }
+        Self { language: Language::Promela, main, defines: Vec::new(), claims: Vec::new(), formulas: Vec::new() }
+    }
+
+    /// A labelled graph in the Aldebaran format (`.aut`), of at most 4,194,303 transitions and 512 MiB. A state with
+    /// no transition is a deadlock. Defines have no effect on it, and claims and formulas are errors.
+    pub fn aldebaran(main: SourceFile) -> Self {
+        Self { language: Language::Aldebaran, ..Self::promela(main) }
     }
 
     /// Defines a macro before the model is read: `NAME`, which stands for 1, or `NAME=VALUE`.

@@ -1,5 +1,6 @@
 //! The language front ends: source text in, a model or diagnostics out.
 
+pub(crate) mod aldebaran;
 mod diagnostic;
 mod input;
 pub(crate) mod ltl;
@@ -8,6 +9,7 @@ mod source_map;
 mod suggest;
 
 pub use diagnostic::{Diagnostic, Note, Position, Severity};
+pub(crate) use input::Language;
 pub use input::{Includes, NoIncludes, Source, SourceFile};
 pub(crate) use source_map::SourceMap;
 pub(crate) use suggest::did_you_mean;

@@ -66,6 +66,16 @@ pub(crate) struct Model {
     pub propositions: Vec<ExprId>,
     /// The temporal properties, in source order.
     pub properties: Vec<Property>,
+    pub labelled_graph: Option<LabelledGraph>,
+}
+
+/// Marks a model that is one process with nothing but locations, each shown as its [`Location::number`].
+#[derive(Clone, Debug)]
+pub(crate) struct LabelledGraph {
+    /// For each location, where its transitions start in `origins`.
+    pub firsts: Vec<u32>,
+    /// Where each transition is written. Its statement is its label, which others share.
+    pub origins: Vec<Origin>,
 }
 
 /// A place in the source. Lines and columns count from 1, columns in characters.

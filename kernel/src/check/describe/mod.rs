@@ -1,5 +1,6 @@
 //! Puts states, steps and faults into the words of the source.
 
+mod labelled;
 mod output;
 mod snapshot;
 
@@ -36,7 +37,7 @@ pub(super) fn culprit(model: &Model, statement: u32) -> Option<Position> {
 }
 
 pub(super) fn globals(model: &Model, state: &[u8]) -> Vec<Value> {
-    Snapshot::new(model, state).globals()
+    labelled::state(model, state).map_or_else(|| Snapshot::new(model, state).globals(), |number| vec![number])
 }
 
 pub(super) fn locals(model: &Model, state: &[u8]) -> Vec<Value> {
@@ -47,6 +48,9 @@ pub(super) fn processes(model: &Model, state: &[u8]) -> Vec<Process> {
     let (ir, snapshot) = (model.ir(), Snapshot::new(model, state));
     let describe = |&owner: &snapshot::Owner| {
         let location = &ir.locations[owner.location?];
+        if ir.labelled_graph.is_some() && location.transitions.is_empty() {
+            return None;
+        }
         let options = &location.transitions[..location.transitions.len().min(MAX_SHOWN)];
         let mut accesses = Accesses::new(ir);
         for option in options {
@@ -66,7 +70,10 @@ pub(super) fn processes(model: &Model, state: &[u8]) -> Vec<Process> {
                 reads.push(value);
             }
         }
-        let next = options.iter().map(|option| statement(model, option.statement.0)).collect();
+        let own_line = |index| labelled::option(model, owner.location?, index);
+        let next = options.iter().enumerate();
+        let next =
+            next.map(|(index, it)| own_line(index).unwrap_or_else(|| statement(model, it.statement.0))).collect();
         let name = ir.templates[location.template.index()].name.clone();
         Some(Process { pid: owner.pid?, name, valid_end: location.valid_end, next, reads })
     };
@@ -92,6 +99,9 @@ pub(super) fn steps(stepper: &Stepper, choice: Choice) -> Vec<Step> {
     let actor = choice.partner().unwrap_or(choice.mover());
     let (mut sender, mut step) = (choice.partner().map(|_| blank(choice.mover())), blank(actor));
     step.changes = after.changes_since(&before, actor.pid);
+    if let Some(statement) = labelled::transition(model, previous, actor.transition) {
+        (step.statement, step.changes) = (statement, globals(model, state));
+    }
     let message = |operation, channel: u8, slot, values: &[i32]| Message {
         operation,
         channel: after.channel_name(channel.into()),
@@ -130,6 +140,9 @@ pub(super) fn steps(stepper: &Stepper, choice: Choice) -> Vec<Step> {
 }
 
 pub(super) fn deadlock(model: &Model, state: &[u8]) -> String {
+    if let Some(number) = labelled::state(model, state) {
+        return format!("no transition leaves state {}", number.value);
+    }
     let program = model.0.bytecode.program();
     match program.frames(state).filter(|&(_, location)| !program.locations[location as usize].valid_end).count() {
         0 => "nothing can move, and the trace assertion is not at a valid end".into(),

@@ -118,6 +118,7 @@ impl StateGraph {
         for GraphMove { pid, statement } in moves {
             parts.push(match mover.replace(pid) {
                 Some(previous) if previous == pid => statement.text.clone(),
+                _ if self.model.ir().labelled_graph.is_some() => statement.text.clone(),
                 _ => format!("{}:{pid} {}", statement.process, statement.text),
             });
         }

@@ -52,7 +52,7 @@ pub struct GraphEdge {
     pub to: Option<u32>,
     /// It starts an atomic run that cannot end.
     pub endless: bool,
-    /// Its moves on one line, such as `user:1 old = n; n = old + 1`.
+    /// Its moves on one line, such as `user:1 old = n; n = old + 1`; or the label that it was read with.
     pub label: String,
     /// How many steps it takes.
     pub steps: u32,

@@ -1,0 +1,105 @@
+//! `gimlet export`: writes a model's whole state graph, or nothing.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::time::Instant;
+
+use gimlet_kernel::{Diagnostic, Exploration, GraphOptions, Reason, StateGraph};
+
+use crate::args::{ExportArgs, Format, Language};
+use crate::draft::draft;
+use crate::exit::{Failure, Status, cause};
+use crate::interrupt::Interrupt;
+use crate::memory::{self, Budget};
+use crate::show::units::{Bytes, Counted};
+use crate::show::{self, ProgressLine, graph};
+use crate::sources::Sources;
+
+/// The fuel for a few milliseconds.
+const SLICE: u64 = 20_000;
+
+pub fn export(args: &ExportArgs, started: Instant) -> Result<Status, Failure> {
+    if args.values && args.to != Format::Dot {
+        return Err(Failure::new("--values needs `--to dot`", "the Aldebaran format labels transitions only"));
+    }
+    let mut sources = Sources::new(&args.model, None);
+    let source = args.model.source(sources.main()?);
+    let model = sources.compile(source)?;
+    let file = args.output.as_deref().filter(|&path| path != Path::new("-"));
+    let cannot_save = |path, error| Failure::about(path, format!("cannot save the graph here: {}", cause(&error)));
+    if let Some(path) = file {
+        // Now, so that a mistyped path does not cost a long search.
+        draft(path, args.to.extension(), &sources).map_err(|error| cannot_save(path, error))?;
+    }
+    // The graph lives on the heap, so the mapping serves only to learn how much can be had.
+    let Budget { memory, warning } = memory::reserve(args.memory)?;
+    let mut options = GraphOptions::default();
+    options.max_bytes = memory.len();
+    drop(memory);
+    show::diagnostics(model.warnings().iter().chain(&warning));
+
+    let exploration = Exploration::new(&model, &options)?;
+    let interrupt = Interrupt::catch();
+    let graph = explore(exploration, &interrupt, ProgressLine::new(started, options.max_bytes as u64));
+    let states = Counted(graph.nodes().len() as u64, "state");
+    match (graph.incomplete(), file) {
+        (Some(Reason::Interrupted), _) => Ok(give_up(args, format!("interrupted after {states}"), None)),
+        (Some(_), _) => {
+            let cause = format!("the graph outgrows {} after {states}", Bytes(options.max_bytes as u64));
+            Ok(give_up(args, cause, Some("raise --memory, or make the model smaller")))
+        }
+        (None, Some(path)) => match save(args, &graph, path, &sources, &interrupt) {
+            Ok(()) => Ok(Status::Success),
+            Err(_) if interrupt.is_requested() => Ok(give_up(args, "interrupted".into(), None)),
+            Err(error) => Err(cannot_save(path, error)),
+        },
+        (None, None) => {
+            // A reader may stall, and there is nothing to clear away.
+            drop(interrupt);
+            write(args, &graph, io::stdout().lock()).map(|()| Status::Success).map_err(Failure::Output)
+        }
+    }
+}
+
+fn explore(mut exploration: Exploration, interrupt: &Interrupt, mut progress_line: ProgressLine) -> StateGraph {
+    while exploration.run(SLICE) && !interrupt.is_requested() {
+        progress_line.update_graph(Instant::now(), &exploration);
+    }
+    exploration.stop(Reason::Interrupted)
+}
+
+fn give_up(args: &ExportArgs, cause: String, help: Option<&str>) -> Status {
+    let error = Diagnostic::error(args.model.name(), format!("nothing was exported: {cause}"));
+    show::diagnostics([&help.into_iter().fold(error, Diagnostic::with_help)]);
+    Status::Inconclusive
+}
+
+fn save(args: &ExportArgs, graph: &StateGraph, path: &Path, sources: &Sources, stop: &Interrupt) -> io::Result<()> {
+    let (mut draft, target) = draft(path, args.to.extension(), sources)?;
+    write(args, graph, Interruptible(draft.as_file_mut(), stop))?;
+    draft.as_file().sync_all()?;
+    draft.persist(target)?;
+    Ok(())
+}
+
+fn write(args: &ExportArgs, graph: &StateGraph, output: impl Write) -> io::Result<()> {
+    let mut output = BufWriter::with_capacity(1 << 16, output);
+    match args.to {
+        Format::Aut => graph::aut(&mut output, graph, args.model.language() == Language::Aut),
+        Format::Dot => graph::dot(&mut output, graph, args.values),
+    }?;
+    output.flush()
+}
+
+/// Fails after Ctrl-C, so that the draft is removed.
+struct Interruptible<'a, W>(W, &'a Interrupt);
+
+impl<W: Write> Write for Interruptible<'_, W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.1.is_requested() { Err(io::Error::other("interrupted")) } else { self.0.write(bytes) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
