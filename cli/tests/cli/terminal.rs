@@ -85,6 +85,18 @@ fn a_long_search_shows_progress_and_reports_on_ctrl_c() {
 }
 
 #[test]
+fn ctrl_c_during_an_export_leaves_no_file() {
+    let sandbox = Sandbox::new();
+    let before = sandbox.list(".");
+    let (mut screen, device) = terminal();
+    let mut child = spawn_interruptible(sandbox.command("export vast.pml --to aut -o vast.aut").stderr(device));
+    wait_for(" states, ", &mut screen);
+    press_ctrl_c(&child);
+    assert!(rest_of(screen).contains("nothing was exported: interrupted"));
+    assert_eq!((child.wait().unwrap().code(), sandbox.list(".")), (Some(3), before));
+}
+
+#[test]
 fn a_pipe_gets_no_progress() {
     assert_eq!(Sandbox::new().run("check vast.pml --time 700ms --memory 1G").exits(3).stderr, "");
 }
