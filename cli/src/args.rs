@@ -7,6 +7,9 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use gimlet_kernel::{Engine, Options};
 
+use crate::eda::EdaArgs;
+use crate::exit::Failure;
+
 const EXAMPLES: &str = "\
 Examples:
   gimlet check model.pml                      safety and all other properties
@@ -78,9 +81,13 @@ pub struct CheckArgs {
     #[arg(long, value_name = "KINDS", value_delimiter = ',', help_heading = "Properties")]
     pub ignore: Vec<Ignorable>,
 
-    /// How to search: breadth first, depth first, or with time and memory shared between them
+    /// How to search: breadth first, depth first, directed by an estimate, by random paths, by paths that an EDA learns to
+    /// sample, or with time and memory shared among them
     #[arg(long, default_value = "auto", help_heading = "Search")]
     pub engine: EngineName,
+    /// What astar multiplies its estimate by: 1 is plain A*, and inf is greedy [default: 2]
+    #[arg(long, value_name = "W", value_parser = weight, help_heading = "Search")]
+    pub weight: Option<f32>,
     /// The most memory to search in, such as 64K, 512M or 8G [default: 2G]
     #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Search")]
     pub memory: Option<u64>,
@@ -96,7 +103,7 @@ pub struct CheckArgs {
     /// Report up to N violations of safety, each at a place of its own
     #[arg(long, value_name = "N", default_value = "1", help_heading = "Search")]
     pub max_errors: NonZeroUsize,
-    /// Report the first counterexample found, without looking for a shorter one
+    /// Report the counterexample as the engine found it, without shortening it
     #[arg(long, help_heading = "Search")]
     pub no_shorten: bool,
     /// Whether to allow reductions. None exists yet, so both values search every state
@@ -121,10 +128,15 @@ pub struct CheckArgs {
 
     #[command(flatten)]
     pub model: ModelArgs,
+    #[command(flatten)]
+    pub eda: EdaArgs,
 }
 
 impl CheckArgs {
-    pub fn options(&self) -> Options {
+    pub fn options(&self) -> Result<Options, Failure> {
+        if self.eda.eda_load.as_ref().or(self.eda.eda_save.as_ref()).is_some() && self.engine != EngineName::Eda {
+            return Err(Failure::new("only the EDA loads and saves an n-gram model", "add `--engine eda`"));
+        }
         let mut options = Options::default();
         options.properties.clone_from(&self.properties);
         options.fair = self.fair;
@@ -134,12 +146,19 @@ impl CheckArgs {
             EngineName::Auto => Engine::Auto,
             EngineName::Bfs => Engine::Bfs,
             EngineName::Dfs => Engine::Dfs,
+            EngineName::Astar => Engine::AStar,
+            EngineName::Random => Engine::Random,
+            EngineName::Eda => Engine::Eda,
         };
+        options.weight = self.weight.unwrap_or(options.weight);
+        options.eda = self.eda.settings();
+        options.learned = self.eda.load()?;
+        options.persist = self.time.is_some();
         options.depth = self.depth;
         options.seed = self.seed;
         options.max_errors = self.max_errors.get();
         options.shorten = !self.no_shorten;
-        options
+        Ok(options)
     }
 }
 
@@ -211,11 +230,14 @@ pub enum Ignorable {
     Assertion,
 }
 
-#[derive(Clone, Copy, Debug, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum EngineName {
     Auto,
     Bfs,
     Dfs,
+    Astar,
+    Random,
+    Eda,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -232,6 +254,10 @@ pub fn mention_json() -> bool {
 fn size(text: &str) -> Result<u64, &'static str> {
     let bytes = parse_size::Config::new().with_binary().parse_size(text).ok();
     bytes.filter(|&bytes| bytes > 0).ok_or("expected a size above zero, such as 64K, 512M or 2G")
+}
+
+fn weight(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|&weight| weight >= 0.0).ok_or("expected a number that is not negative, or inf")
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {

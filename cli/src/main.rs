@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod draft;
+mod eda;
 mod exit;
 mod files;
 mod interrupt;

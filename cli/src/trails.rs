@@ -1,17 +1,21 @@
-//! Saves counterexamples. A trail appears whole or not at all, and never in place of a source file.
+//! Saves counterexamples, and what the EDA learned. A file appears whole or not at all, and never in place of a
+//! source file.
 
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use gimlet_kernel::{Counterexample, Diagnostic, Report};
+use gimlet_kernel::{Diagnostic, Report};
 use tempfile::NamedTempFile;
 
 use crate::args::CheckArgs;
 use crate::draft::draft;
 use crate::exit::{Failure, cause};
 use crate::sources::Sources;
+
+const TRAIL: &str = "a trail";
+const LEARNED: &str = "an n-gram model";
 
 /// The places where a check is to save its trails.
 pub struct Trails<'a> {
@@ -35,12 +39,15 @@ impl<'a> Trails<'a> {
             paths.extend(properties.map(|property| folder.join(trails.file_name(property, 0))));
         }
         for path in &paths {
-            trails.draft(path).map_err(|error| cannot_save(path, &error))?;
+            trails.draft(path).map_err(|error| cannot_save(TRAIL, path, &error))?;
+        }
+        if let Some(path) = &args.eda.eda_save {
+            trails.draft(path).map_err(|error| cannot_save(LEARNED, path, &error))?;
         }
         Ok(trails)
     }
 
-    /// Returns the files that were written, and adds an error to the report for each that was not.
+    /// Returns the trails that were written, and adds an error to the report for each file that was not.
     pub fn save(&self, report: &mut Report) -> Vec<PathBuf> {
         let first = report.results.iter().find_map(|outcome| outcome.counterexample.as_ref());
         let mut wanted = Vec::from_iter(self.args.trail.clone().zip(first));
@@ -53,10 +60,18 @@ impl<'a> Trails<'a> {
         }
         let mut saved = Vec::new();
         for (path, counterexample) in wanted {
-            match self.write(&path, counterexample) {
+            match self.write(&path, &counterexample.trail().to_bytes()) {
                 Ok(()) => saved.push(path),
-                Err(error) => report.diagnostics.push(cannot_save(&path, &error)),
+                Err(error) => report.diagnostics.push(cannot_save(TRAIL, &path, &error)),
             }
+        }
+        let learners = report.results.iter().filter(|outcome| outcome.learned.is_some());
+        let learned =
+            learners.min_by_key(|outcome| outcome.counterexample.is_none()).and_then(|it| it.learned.as_ref());
+        if let Some((path, learned)) = self.args.eda.eda_save.as_ref().zip(learned)
+            && let Err(error) = self.write(path, &learned.to_bytes())
+        {
+            report.diagnostics.push(cannot_save(LEARNED, path, &error));
         }
         saved
     }
@@ -73,10 +88,10 @@ impl<'a> Trails<'a> {
         name
     }
 
-    fn write(&self, path: &Path, counterexample: &Counterexample) -> io::Result<()> {
+    fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         let (mut draft, target) = self.draft(path)?;
         let file = draft.as_file_mut();
-        file.write_all(&counterexample.trail().to_bytes())?;
+        file.write_all(bytes)?;
         file.sync_all()?;
         draft.persist(target)?;
         Ok(())
@@ -87,6 +102,6 @@ impl<'a> Trails<'a> {
     }
 }
 
-fn cannot_save(path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::error(path.to_string_lossy(), format!("cannot save a trail here: {}", cause(error)))
+fn cannot_save(what: &str, path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(path.to_string_lossy(), format!("cannot save {what} here: {}", cause(error)))
 }

@@ -22,8 +22,8 @@ pub mod system;
 
 #[cfg(feature = "alloc")]
 pub use check::{
-    Check, CompileError, Counterexample, Ending, Message, Model, Operation, Options, Outcome, Process, Progress,
-    Report, Simulation, Statement, Step, Trail, TrailError, Value,
+    Check, CompileError, Counterexample, Ending, Learned, LearnedError, Message, Model, Ngram, Operation, Options,
+    Outcome, Process, Progress, Report, Simulation, Statement, Step, Trail, TrailError, Value,
 };
 #[cfg(feature = "alloc")]
 pub use check::{
@@ -31,4 +31,5 @@ pub use check::{
 };
 #[cfg(feature = "alloc")]
 pub use lang::{Diagnostic, Includes, NoIncludes, Note, Position, Severity, Source, SourceFile};
+pub use search::{EdaSettings, Generation};
 pub use system::{Engine, Reason, Verdict, Violation};

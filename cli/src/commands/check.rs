@@ -24,7 +24,7 @@ pub fn check(args: &CheckArgs, started: Instant) -> Result<Status, Failure> {
     let model = compile(args, &mut sources)?;
     let Budget { memory, warning } = memory::reserve(args.memory)?;
     let budget = memory.len() as u64;
-    let check = Check::new(&model, &args.options(), memory)?;
+    let check = Check::new(&model, &args.options()?, memory)?;
     let trails = Trails::prepare(args, &sources, check.properties())?;
     if !args.json {
         // Now, since they may be a reason not to wait for the search.

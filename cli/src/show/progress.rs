@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use gimlet_kernel::{Exploration, Progress};
+use gimlet_kernel::{Engine, Exploration, Progress};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::text::printable;
@@ -31,11 +31,16 @@ impl ProgressLine {
         }
         self.due = now + REFRESH;
         let found = progress.steps.map(|steps| format!("violated in {}, shortening; ", Counted(steps, "step")));
+        let extent = match (progress.generation, progress.engine) {
+            (Some(generation), _) => Counted(generation.number.into(), "generation"),
+            (None, Engine::Eda | Engine::Random) => Counted(progress.transitions, "transition"),
+            (None, _) => Counted(progress.states, "state"),
+        };
         self.bar.get_or_insert_with(bar).set_message(format!(
             "{}: {}{}, {} of {}, {}",
             printable(property),
             found.unwrap_or_default(),
-            Counted(progress.states, "state"),
+            extent,
             Bytes(progress.bytes),
             Bytes(self.budget),
             Seconds((now - self.started).as_secs_f64()),

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use gimlet_kernel::{Outcome, Report, Statement, Verdict};
+use gimlet_kernel::{Engine, Ngram, Outcome, Report, Statement, Verdict};
 
 use super::screen::{BAD, FAINT, GOOD, PLAIN, STRONG, Screen, UNSURE};
 use super::text::{listed, padded, printable, width, wrapped};
@@ -65,6 +65,7 @@ impl Screen {
             self.verdict(&outcome.property, Verdict::Violated(other.kind()), &rank)?;
             self.counterexample(other, full)?;
         }
+        self.ngrams(&outcome.ngrams)?;
         if outcome.counterexample.is_some() && !outcome.notes.is_empty() {
             writeln!(self.out)?;
         }
@@ -72,6 +73,25 @@ impl Screen {
             self.paragraph(PLAIN, &format!("note: {note}"))?;
         }
         self.unreached(&outcome.unreached, full)
+    }
+
+    fn ngrams(&mut self, ngrams: &[Ngram]) -> io::Result<()> {
+        if ngrams.is_empty() {
+            return Ok(());
+        }
+        writeln!(self.out)?;
+        self.paragraph(PLAIN, "The sequences that the EDA's best paths repeat most:")?;
+        let statements = ngrams.iter().flat_map(|ngram| &ngram.statements);
+        let place_width = statements.map(|statement| width(&self.place_of(statement))).max().unwrap_or(0);
+        let count_width = width(&Counted(ngrams[0].count.into(), "time").to_string());
+        let room = self.width.saturating_sub(count_width + 6).max(self.width / 2);
+        for ngram in ngrams {
+            let mut count = Counted(ngram.count.into(), "time").to_string();
+            for line in self.quotations(&ngram.statements, place_width, room) {
+                writeln!(self.out, "    {}  {line}", padded(&std::mem::take(&mut count), count_width))?;
+            }
+        }
+        Ok(())
     }
 
     fn unreached(&mut self, statements: &[Statement], full: bool) -> io::Result<()> {
@@ -152,9 +172,13 @@ fn has_details(outcome: &Outcome) -> bool {
 }
 
 fn effort(outcome: &Outcome) -> String {
+    let extent = match outcome.generation {
+        Some(generation) => format!("{}, ", Counted(generation.number.into(), "generation")),
+        None if matches!(outcome.engine, Engine::Eda | Engine::Random) => String::new(),
+        None => format!("{}, ", Counted(outcome.states, "state")),
+    };
     format!(
-        "{}, {}, {}, {}, {}",
-        Counted(outcome.states, "state"),
+        "{extent}{}, {}, {}, {}",
         Counted(outcome.transitions, "transition"),
         Seconds(outcome.seconds.unwrap_or_default()),
         Bytes(outcome.peak_bytes),

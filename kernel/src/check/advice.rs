@@ -31,6 +31,9 @@ pub(super) fn inconclusive(reason: Reason, statistics: Option<&Statistics>) -> &
             "evaluating the property is a run-time error in some state, such as an index out of range. Guard \
              the expression, as in `i < N && a[i]`"
         }
+        (Reason::Incomplete, Some(Cut::Sampled)) => {
+            "sampling found no violation, which proves nothing. Try another --seed, or --engine auto for a proof"
+        }
         (Reason::Incomplete, _) => "the search did not cover every run, with no violation found. Try --engine auto",
         (Reason::Unsupported, _) => "this engine cannot check the property. Try --engine auto",
         (Reason::Internal, _) => {

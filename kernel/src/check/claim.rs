@@ -81,7 +81,9 @@ impl OwnedClaim {
         });
         let acceptance = classify(&graph, &|state| buchi[state].accepting);
         let (mut states, mut moves, mut tests) = (Vec::new(), Vec::new(), Vec::new());
-        for (state, &acceptance) in buchi.iter().zip(&acceptance) {
+        let whole = Digraph::new(buchi.len(), |state| buchi[state].edges.iter().map(|edge| edge.target));
+        let distances = whole.distances_to(|state| buchi[state].universal || acceptance[state].is_accepting());
+        for ((state, &acceptance), moves_to_accept) in buchi.iter().zip(&acceptance).zip(distances) {
             let mut groups: Vec<(u32, Vec<&BuchiEdge>)> = Vec::new();
             for edge in &state.edges {
                 match groups.iter_mut().rfind(|(target, _)| *target == edge.target) {
@@ -91,7 +93,12 @@ impl OwnedClaim {
             }
             // A finite witness is the better one, so it is tried first.
             groups.sort_by_key(|&(target, _)| !buchi[target as usize].universal);
-            states.push(AutomatonState { acceptance, first_move: moves.len() as u32, move_count: groups.len() as u32 });
+            states.push(AutomatonState {
+                acceptance,
+                moves_to_accept,
+                first_move: moves.len() as u32,
+                move_count: groups.len() as u32,
+            });
             for (target, edges) in groups {
                 let target = if buchi[target as usize].universal { AutomatonMove::ACCEPT_ALL } else { target };
                 moves.push(AutomatonMove { target, guard: disjunction(&edges, &mut tests) });

@@ -5,11 +5,11 @@ use alloc::{format, sync::Arc, vec::Vec};
 use super::claim::{OwnedClaim, Unfit};
 use super::property::{Property, in_the_limit};
 use super::query::{Query, Reported};
-use super::{Counterexample, Model, Options, Outcome, advice, coverage, replay, transcribe};
+use super::{Counterexample, Learned, Model, Options, Outcome, advice, coverage, learned, replay, transcribe};
 use crate::lang::{Diagnostic, Severity};
 use crate::model::formula::Node;
 use crate::model::machine::INSIDE_ATOMIC_RUN;
-use crate::search::{Goal, Settings, Statistics, Witness};
+use crate::search::{Goal, Gram, Settings, Statistics, Witness};
 use crate::system::{Endings, Engine, Reason, Verdict, Violation};
 
 /// A search that only adds a remark may burn this much fuel, and this many times that of the deciding search.
@@ -22,6 +22,7 @@ pub(super) struct Answer<'a> {
     pub verdict: Verdict,
     pub statistics: Statistics,
     pub witness: Option<(Witness, Vec<u64>)>,
+    pub grams: Vec<Gram>,
     /// The memory, which starts with the machine's scratch.
     pub memory: &'a [u8],
 }
@@ -62,6 +63,9 @@ impl Inquiry {
             others: Vec::new(),
             notes: Vec::new(),
             unreached: Vec::new(),
+            generation: None,
+            ngrams: Vec::new(),
+            learned: None,
         };
         Self { property, outcome, warnings: Vec::new(), purpose: Purpose::Decide, remark_allowance: 0 }
     }
@@ -91,7 +95,7 @@ impl Inquiry {
             ignores_deadlocks: options.ignore_deadlocks,
             ignores_assertions: options.ignore_assertions,
             reported: Reported::default(),
-            settings: Settings { goal, engine: options.engine, depth: options.depth, shorten: options.shorten },
+            settings: options.settings(goal),
             allowance: u64::MAX,
             budget,
         })
@@ -107,6 +111,7 @@ impl Inquiry {
         self.outcome.peak_bytes = self.outcome.peak_bytes.max(peak_bytes);
         if self.is_deciding() {
             (self.outcome.engine, self.outcome.states, self.outcome.transitions) = (engine, states, transitions);
+            self.outcome.generation = statistics.generation;
         }
     }
 
@@ -149,6 +154,12 @@ impl Inquiry {
     }
 
     fn decide(&mut self, model: &Model, options: &Options, query: Query, answer: Answer) -> Option<Query> {
+        if answer.statistics.engine == Engine::Eda {
+            self.outcome.learned = Some(Learned::new(model, query.settings.eda.context, &answer.grams));
+            if answer.witness.is_some() {
+                self.outcome.ngrams = learned::strongest(model, &answer.grams);
+            }
+        }
         match answer.verdict {
             Verdict::Inconclusive(reason) => self.give_up(reason, Some(&answer.statistics)),
             Verdict::Holds if self.property == Property::Safety => {
@@ -211,7 +222,14 @@ impl Inquiry {
 
     /// A query for a run that the claim accepts, whose length does not matter.
     fn remark(&self, query: Query, claim: OwnedClaim) -> Query {
-        let settings = Settings { goal: claim.goal, engine: Engine::Auto, depth: None, shorten: false };
+        let settings = Settings {
+            goal: claim.goal,
+            engine: Engine::Auto,
+            depth: None,
+            shorten: false,
+            persist: false,
+            ..query.settings
+        };
         let is_fair = query.is_fair && claim.goal != Goal::Faults;
         Query { claim: Some(Arc::new(claim)), is_fair, settings, allowance: self.remark_allowance, ..query }
     }

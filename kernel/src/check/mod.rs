@@ -5,8 +5,10 @@ mod claim;
 mod counterexample;
 mod coverage;
 mod describe;
+mod envelope;
 mod graph;
 mod inquiry;
+mod learned;
 mod model;
 mod options;
 mod property;
@@ -24,6 +26,7 @@ pub use counterexample::Counterexample;
 pub use graph::{
     Exploration, GraphEdge, GraphFault, GraphMove, GraphNode, GraphOptions, GraphState, GraphVisit, StateGraph,
 };
+pub use learned::{Learned, LearnedError, Ngram};
 pub use model::{CompileError, Model};
 pub use options::Options;
 pub use report::{Outcome, Progress, Report};

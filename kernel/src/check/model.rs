@@ -94,7 +94,7 @@ impl Model {
     }
 
     pub(super) fn machine(&self) -> Machine<'_> {
-        Machine::new(self.0.bytecode.program())
+        Machine { guide: self.0.bytecode.guide(), ..Machine::new(self.0.bytecode.program()) }
     }
 
     pub(super) fn position(&self, origin: Origin) -> Position {

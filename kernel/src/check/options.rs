@@ -2,6 +2,8 @@
 
 use alloc::{string::String, vec::Vec};
 
+use super::Learned;
+use crate::search::{EdaSettings, Goal, Settings};
 use crate::system::Engine;
 
 /// The settings of a [`Check`](super::Check). Start from the default and change fields.
@@ -27,10 +29,27 @@ pub struct Options {
     pub max_errors: usize,
     /// Look for a shorter counterexample after finding one.
     pub shorten: bool,
+    /// What [`Engine::AStar`] multiplies its estimate by: 0 goes by steps alone, and infinity by the estimate alone.
+    pub weight: f32,
+    /// How [`Engine::Eda`] and [`Engine::Random`] sample, alone or within [`Engine::Auto`].
+    pub eda: EdaSettings,
+    /// What [`Engine::Eda`] samples its first generation from. Its length of context replaces that in `eda`.
+    pub learned: Option<Learned>,
+    /// The host will stop the check in time, so sampling need not give up for having taken long.
+    pub persist: bool,
+}
+
+impl Options {
+    pub(super) fn settings(&self, goal: Goal) -> Settings {
+        let Self { engine, depth, shorten, seed, weight, mut eda, persist, .. } = *self;
+        eda.context = self.learned.as_ref().map_or(eda.context, Learned::context);
+        Settings { goal, engine, depth, shorten, seed, weight, eda, persist }
+    }
 }
 
 impl Default for Options {
     fn default() -> Self {
+        let Settings { weight, eda, .. } = Settings::default();
         Self {
             properties: Vec::new(),
             fair: false,
@@ -41,6 +60,10 @@ impl Default for Options {
             seed: 0,
             max_errors: 1,
             shorten: true,
+            weight,
+            eda,
+            learned: None,
+            persist: false,
         }
     }
 }

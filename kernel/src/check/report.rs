@@ -4,8 +4,9 @@ use alloc::{string::String, vec::Vec};
 
 use serde::{Serialize, Serializer};
 
-use super::{Counterexample, Statement};
+use super::{Counterexample, Learned, Ngram, Statement};
 use crate::lang::Diagnostic;
+use crate::search::Generation;
 use crate::system::{Engine, Reason, Verdict, Violation};
 
 const SCHEMA: u32 = 1;
@@ -63,6 +64,15 @@ pub struct Outcome {
     /// After a complete search for safety, the statements that no run executes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unreached: Vec<Statement>,
+    /// If the engine is the EDA, its last generation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub generation: Option<Generation>,
+    /// If the EDA found the violation, the strongest n-grams of its model, which say how to bring it about.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ngrams: Vec<Ngram>,
+    /// If the engine is the EDA, its model, for [`Options::learned`](super::Options::learned).
+    #[serde(skip)]
+    pub learned: Option<Learned>,
 }
 
 fn verdict_fields<S: Serializer>(verdict: &Verdict, serializer: S) -> Result<S::Ok, S::Error> {
@@ -113,4 +123,7 @@ pub struct Progress {
     /// The length of the best counterexample so far, while a shorter one is sought.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub steps: Option<u64>,
+    /// If the engine is the EDA, its last whole generation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub generation: Option<Generation>,
 }

@@ -7,7 +7,7 @@ use super::property::Property;
 use super::query::Query;
 use super::{CompileError, Model, Options, Progress, Report};
 use crate::search::Search;
-use crate::system::{Reason, Verdict};
+use crate::system::{Engine, Reason, Verdict};
 
 /// Each property first gets this much fuel, so that one that takes long does not keep the easy ones waiting.
 const FIRST_TRY: u64 = 2_000_000;
@@ -70,20 +70,25 @@ impl<M: AsMut<[u8]>> Check<M> {
             self.start_property(property, tried);
         }
         let Running { property, query, search } = self.running.as_mut()?;
-        let left = if search.witness().is_some() { u64::MAX } else { query.allowance - search.statistics().fuel };
+        let left = if search.statistics().best_steps.is_some() {
+            u64::MAX
+        } else {
+            query.allowance - search.statistics().fuel
+        };
         let verdict = query.with_system(&self.model, |system| search.run(system, fuel.min(left)));
-        let (statistics, steps) = (search.statistics(), search.witness().map(|witness| witness.steps));
+        let statistics = search.statistics();
         let progress = Progress {
             property: *property,
             engine: statistics.engine,
             states: statistics.states,
             transitions: statistics.transitions,
             bytes: statistics.bytes,
-            steps,
+            steps: statistics.best_steps,
+            generation: statistics.generation,
         };
         if verdict.is_some() {
             self.conclude(Reason::Incomplete, true);
-        } else if steps.is_none() && statistics.fuel >= query.allowance {
+        } else if progress.steps.is_none() && statistics.fuel >= query.allowance {
             self.cut_short();
         }
         Some(progress)
@@ -118,7 +123,10 @@ impl<M: AsMut<[u8]>> Check<M> {
 
     fn start_query(&mut self, property: usize, query: Query) {
         self.running = self.memory.take().map(|memory| {
-            let search = query.with_system(&self.model, |system| Search::new(system, query.settings, memory));
+            let mut search = query.with_system(&self.model, |system| Search::new(system, query.settings, memory));
+            if let (Some(learned), Engine::Eda) = (&self.options.learned, query.settings.engine) {
+                search.teach(learned.grams_for(&self.model));
+            }
             Running { property, query, search }
         });
     }
@@ -141,8 +149,9 @@ impl<M: AsMut<[u8]>> Check<M> {
         let verdict: Verdict = query.with_system(&self.model, |system| search.stop(system, reason));
         let (statistics, witness) = (search.statistics(), search.witness());
         let witness = witness.map(|witness| (witness, search.choices().collect()));
+        let grams = search.grams().collect();
         let memory = self.memory.insert(search.into_memory()).as_mut();
-        let answer = Answer { verdict, statistics, witness, memory };
+        let answer = Answer { verdict, statistics, witness, grams, memory };
         if let Some(next) = self.inquiries[property].next_query(&self.model, &self.options, query, answer)
             && may_go_on
         {

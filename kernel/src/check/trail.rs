@@ -1,19 +1,17 @@
 //! A counterexample as a file.
 //!
-//! The file is a signature, a version as two little-endian bytes, the XXH3-64 of the rest as eight, and a `postcard`
-//! body. It names choices in the source, not states or bytecode, so it outlives changes to the engines.
+//! It names choices in the source, not states or bytecode, so it outlives changes to the engines.
 
 use alloc::{string::String, vec::Vec};
 
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::Model;
+use super::envelope::{Envelope, Unreadable};
 use crate::lang::{Language, Source, SourceFile};
 use crate::system::Violation;
 
-const SIGNATURE: &[u8; 8] = b"GimletTr";
-const VERSION: u16 = 1;
+const FILE: Envelope = Envelope { signature: b"GimletTr", version: 1 };
 
 /// A process, and the position of its transition among those of the place where it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -106,22 +104,16 @@ impl Trail {
     /// # Errors
     /// If it is not a whole trail in a known format.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, TrailError> {
-        let rest = bytes.strip_prefix(SIGNATURE).ok_or(TrailError::NotATrail)?;
-        let (version, rest) = rest.split_first_chunk().ok_or(TrailError::Damaged)?;
-        let (checksum, body) = rest.split_first_chunk().ok_or(TrailError::Damaged)?;
-        match u16::from_le_bytes(*version) {
-            VERSION if u64::from_le_bytes(*checksum) == xxh3_64(body) => {
-                postcard::from_bytes(body).map(Self).map_err(|_| TrailError::Damaged)
-            }
-            ..=VERSION => Err(TrailError::Damaged),
-            newer => Err(TrailError::Newer(newer)),
-        }
+        FILE.open(bytes).map(Self).map_err(|unreadable| match unreadable {
+            Unreadable::OtherKind => TrailError::NotATrail,
+            Unreadable::Newer(version) => TrailError::Newer(version),
+            Unreadable::Damaged => TrailError::Damaged,
+        })
     }
 
     /// The contents of a trail file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let body = postcard::to_allocvec(&self.0).expect("plain data can be written to a vector");
-        [SIGNATURE, &VERSION.to_le_bytes()[..], &xxh3_64(&body).to_le_bytes(), &body].concat()
+        FILE.seal(&self.0)
     }
 
     /// The name of the property that it violates.

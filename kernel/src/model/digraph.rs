@@ -1,6 +1,6 @@
 //! The graph algorithms that control graphs and automata share. All take linear time and no recursion.
 
-use alloc::{vec, vec::Vec};
+use alloc::{collections::VecDeque, vec, vec::Vec};
 
 /// The successors of each node.
 pub(crate) struct Digraph(pub Vec<Vec<u32>>);
@@ -49,6 +49,20 @@ impl Digraph {
             count += usize::from(!members.is_empty());
         }
         (of_node, count)
+    }
+
+    /// For each node, the fewest edges to a goal, or the number of nodes if it leads to none.
+    pub fn distances_to(&self, is_goal: impl Fn(usize) -> bool) -> Vec<u32> {
+        let (sources, unreached) = (self.reversed(), self.0.len() as u32);
+        let mut distances = vec![unreached; self.0.len()];
+        let mut open: VecDeque<_> = (0..self.0.len()).filter(|&node| is_goal(node)).map(|node| (node, 0)).collect();
+        while let Some((node, distance)) = open.pop_front() {
+            if distance < distances[node] {
+                distances[node] = distance;
+                open.extend(sources.0[node].iter().map(|&source| (source as usize, distance + 1)));
+            }
+        }
+        distances
     }
 
     /// For each node, whether a cycle passes through it.

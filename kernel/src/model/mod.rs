@@ -12,6 +12,7 @@ pub(crate) mod compile;
 pub(crate) mod digraph;
 #[cfg(feature = "alloc")]
 pub(crate) mod formula;
+pub(crate) mod guide;
 #[cfg(feature = "alloc")]
 pub(crate) mod ir;
 pub(crate) mod machine;

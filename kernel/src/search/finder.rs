@@ -1,10 +1,13 @@
 //! The engines that look for a first counterexample, behind one face.
 
+use super::astar::AStar;
 use super::bfs::Bfs;
 use super::cheapest::Cheapest;
 use super::components::Components;
 use super::context::{Context, Tally};
 use super::dfs::Dfs;
+use super::eda::{Eda, Grams};
+use super::heuristic::Heuristic;
 use super::path::Status;
 use super::{Goal, Settings};
 use crate::memory::{Full, Workspace};
@@ -17,13 +20,20 @@ pub(super) enum Finder {
     Cheapest(Cheapest),
     Dfs(Dfs),
     Components(Components),
+    AStar(AStar),
+    Eda(Eda),
 }
 
 impl Finder {
     /// Cycles are found depth first whichever exhaustive engine is asked for.
-    pub fn new(engine: Engine, settings: &Settings, context: &Context) -> Self {
+    pub fn new(settings: &Settings, heuristic: Heuristic, context: &Context) -> Self {
         let (workspace, fairness) = (&context.workspace, context.system.fairness());
-        match (settings.goal, engine, settings.depth) {
+        match (settings.goal, settings.engine, settings.depth) {
+            (_, Engine::Eda, _) => Self::Eda(Eda::new(settings, workspace, Some(Grams::new(&settings.eda)))),
+            (_, Engine::Random, _) => Self::Eda(Eda::new(settings, workspace, None)),
+            (Goal::Faults, Engine::AStar, depth) => {
+                Self::AStar(AStar::new(workspace, settings.weight, heuristic, depth))
+            }
             (Goal::Faults, Engine::Auto | Engine::Bfs, None) => Self::Bfs(Bfs::new(workspace)),
             (Goal::Faults, Engine::Auto | Engine::Bfs, Some(depth)) => {
                 Self::Cheapest(Cheapest::within_depth(workspace, depth))
@@ -39,6 +49,8 @@ impl Finder {
         match self {
             Self::Bfs(_) | Self::Cheapest(_) => Engine::Bfs,
             Self::Dfs(_) | Self::Components(_) => Engine::Dfs,
+            Self::AStar(_) => Engine::AStar,
+            Self::Eda(search) => search.engine(),
         }
     }
 
@@ -48,17 +60,34 @@ impl Finder {
             Self::Cheapest(search) => search.tally,
             Self::Dfs(search) => search.tally,
             Self::Components(search) => search.tally,
+            Self::AStar(search) => search.tally,
+            Self::Eda(search) => search.tally(),
+        }
+    }
+
+    /// The length of the counterexample that a sampler holds back while it looks for a shorter one.
+    pub fn sampled_steps(&self) -> Option<u64> {
+        if let Self::Eda(search) = self { search.best_steps() } else { None }
+    }
+
+    /// The EDA, if this is one that learns.
+    pub fn learner(&mut self) -> Option<&mut Eda> {
+        match self {
+            Self::Eda(search) if search.engine() == Engine::Eda => Some(search),
+            _ => None,
         }
     }
 
     /// Steps until the fuel gauge reads `until`, or something happens.
-    pub fn run(&mut self, context: &mut Context, until: u64) -> Result<Status, Full> {
+    pub fn run(&mut self, settings: &Settings, context: &mut Context, until: u64) -> Result<Status, Full> {
         loop {
             let status = match self {
                 Self::Bfs(search) => search.step(context),
                 Self::Cheapest(search) => search.step(context),
                 Self::Dfs(search) => search.step(context),
                 Self::Components(search) => search.step(context),
+                Self::AStar(search) => search.step(context),
+                Self::Eda(search) => search.step(settings, context),
             };
             if !matches!(status, Ok(Status::Running)) || context.spent >= until {
                 return status;
@@ -67,11 +96,12 @@ impl Finder {
     }
 
     /// Hands over a counterexample that it was holding back while it looked for a shorter one.
-    pub fn hurry(&mut self, workspace: &mut Workspace) -> Result<Option<Status>, Full> {
+    pub fn hurry(&mut self, settings: &Settings, workspace: &mut Workspace) -> Result<Option<Status>, Full> {
         match self {
             Self::Bfs(search) => search.conclude(workspace, false),
             Self::Cheapest(search) => search.conclude(workspace, false),
-            Self::Dfs(_) | Self::Components(_) => Ok(None),
+            Self::Eda(search) => Ok(search.conclude(settings, workspace)),
+            Self::Dfs(_) | Self::Components(_) | Self::AStar(_) => Ok(None),
         }
     }
 
@@ -81,6 +111,8 @@ impl Finder {
             Self::Cheapest(search) => search.release(workspace),
             Self::Dfs(search) => search.release(workspace),
             Self::Components(search) => search.release(workspace),
+            Self::AStar(search) => search.release(workspace),
+            Self::Eda(search) => search.release(workspace),
         }
     }
 }

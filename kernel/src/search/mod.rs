@@ -39,13 +39,16 @@
 //! assert_eq!(search.witness().map(|witness| witness.steps), Some(3));
 //! ```
 
+mod astar;
 mod batch;
 mod bfs;
 mod cheapest;
 mod components;
 mod context;
 mod dfs;
+mod eda;
 mod finder;
+mod heuristic;
 mod index;
 mod path;
 mod pipeline;
@@ -57,6 +60,7 @@ mod walk;
 
 use self::batch::Batch;
 use self::context::Context;
+pub use self::eda::{EdaSettings, Generation, Gram};
 use self::pipeline::Pipeline;
 use crate::memory::{Ledger, Workspace};
 use crate::system::{Cut, Engine, Reason, TransitionSystem, Verdict};
@@ -73,11 +77,28 @@ pub struct Settings {
     pub depth: Option<u32>,
     /// Look for a shorter counterexample after finding one.
     pub shorten: bool,
+    /// The source of every random choice.
+    pub seed: u64,
+    /// What [`Engine::AStar`] multiplies its estimate by: 0 goes by steps alone, and infinity by the estimate alone.
+    pub weight: f32,
+    /// How [`Engine::Eda`] and [`Engine::Random`] sample, alone or within [`Engine::Auto`].
+    pub eda: EdaSettings,
+    /// The caller will stop the search in time, so sampling need not give up for having burnt much fuel.
+    pub persist: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { goal: Goal::Faults, engine: Engine::Auto, depth: None, shorten: true }
+        Self {
+            goal: Goal::Faults,
+            engine: Engine::Auto,
+            depth: None,
+            shorten: true,
+            seed: 0,
+            weight: 2.0,
+            eda: EdaSettings::default(),
+            persist: false,
+        }
     }
 }
 
@@ -111,6 +132,10 @@ pub struct Statistics {
     pub bytes: u64,
     /// The most that was in use at once.
     pub peak_bytes: u64,
+    /// The length of the best counterexample so far, which a sampler may not yet have replayed.
+    pub best_steps: Option<u64>,
+    /// If that engine is the EDA, its last whole generation.
+    pub generation: Option<Generation>,
 }
 
 /// The shape of a replayed counterexample, whose edges [`Search::choices`] lists.
@@ -198,7 +223,7 @@ impl<M: AsMut<[u8]>> Search<M> {
 
     /// The figures so far.
     pub fn statistics(&self) -> Statistics {
-        let Pipeline { engine, tally, .. } = self.pipeline;
+        let Pipeline { engine, tally, generation, .. } = self.pipeline;
         Statistics {
             engine,
             states: tally.states,
@@ -207,6 +232,8 @@ impl<M: AsMut<[u8]>> Search<M> {
             fuel: self.spent,
             bytes: (self.layout.reserved + self.ledger.used()) as u64,
             peak_bytes: (self.layout.reserved + self.ledger.peak()) as u64,
+            best_steps: self.witness().map(|witness| witness.steps).or(self.pipeline.sampled_steps),
+            generation,
         }
     }
 
@@ -218,11 +245,28 @@ impl<M: AsMut<[u8]>> Search<M> {
 
     /// The choice of each edge of the [`witness`](Self::witness), starting with the initial edge.
     pub fn choices(&mut self) -> impl Iterator<Item = u64> {
-        let workspace = Workspace::new(&mut self.memory.as_mut()[self.layout.reserved..], &mut self.ledger);
-        let labels = self.pipeline.counterexample.as_ref().map(|path| &path.labels);
+        let (workspace, pipeline) = self.parts();
+        let labels = pipeline.counterexample.as_ref().map(|path| &path.labels);
         (0..).map_while(move |index| {
             labels.filter(|labels| index < labels.len()).map(|labels| labels.get(&workspace, index).choice)
         })
+    }
+
+    /// Gives [`Engine::Eda`] a model to sample its first generation from. Call it before [`Self::run`]. Grams that do
+    /// not fit in the memory are left out.
+    pub fn teach(&mut self, grams: impl IntoIterator<Item = Gram>) {
+        let (mut workspace, pipeline) = self.parts();
+        _ = grams.into_iter().try_for_each(|gram| pipeline.grams.add(&mut workspace, gram));
+    }
+
+    /// Once the EDA has given the verdict, the model that it learned.
+    pub fn grams(&mut self) -> impl Iterator<Item = Gram> {
+        let (workspace, pipeline) = self.parts();
+        (0..).map_while(move |index| pipeline.grams.get(&workspace, index))
+    }
+
+    fn parts(&mut self) -> (Workspace<'_>, &mut Pipeline) {
+        (Workspace::new(&mut self.memory.as_mut()[self.layout.reserved..], &mut self.ledger), &mut self.pipeline)
     }
 
     /// Gives the memory back. It starts with the system's scratch, as the search left it.

@@ -173,6 +173,8 @@ pub(super) enum Status {
     Exhausted,
     /// The system contradicted itself.
     Inconsistent,
+    /// A counterexample that needs no retracing, from an engine that stores no states.
+    Sampled(Path),
     Found {
         retrace: Retrace,
         /// Whether no counterexample has fewer steps.

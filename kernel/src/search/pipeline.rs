@@ -3,6 +3,7 @@
 //! Verdicts are made here and nowhere else.
 
 use super::context::{Context, Tally};
+use super::eda::{Generation, Grams};
 use super::path::{Inconsistent, Path, Retrace};
 use super::portfolio::{Finding, Portfolio};
 use super::shorten::{Effort, Shortener};
@@ -34,13 +35,27 @@ pub(super) struct Pipeline {
     /// Set only once it has been replayed.
     pub counterexample: Option<Path>,
     pub is_shortest: bool,
+    pub sampled_steps: Option<u64>,
+    pub generation: Option<Generation>,
+    /// The EDA's model, before it starts and after it ends.
+    pub grams: Grams,
 }
 
 impl Pipeline {
     pub fn new(settings: Settings, has_scratch: bool) -> Self {
         let stage = if has_scratch { Stage::Starting } else { Stage::Done(Verdict::Inconclusive(Reason::Memory)) };
         let engine = if settings.engine == Engine::Auto { Engine::Bfs } else { settings.engine };
-        Self { settings, stage, engine, tally: Tally::default(), counterexample: None, is_shortest: false }
+        Self {
+            settings,
+            stage,
+            engine,
+            tally: Tally::default(),
+            counterexample: None,
+            is_shortest: false,
+            sampled_steps: None,
+            generation: None,
+            grams: Grams::new(&settings.eda),
+        }
     }
 
     pub fn verdict(&self) -> Option<Verdict> {
@@ -60,7 +75,7 @@ impl Pipeline {
             match &mut self.stage {
                 Stage::Starting => self.stage = Stage::Done(Verdict::Inconclusive(reason)),
                 Stage::Finding(portfolio) => {
-                    let finding = portfolio.hurry(&mut context.workspace, reason);
+                    let finding = portfolio.hurry(&self.settings, &mut context.workspace, reason);
                     self.take_finding(finding, context);
                 }
                 Stage::Retracing(_) | Stage::Replaying(..) => self.step(context, u64::MAX),
@@ -82,10 +97,14 @@ impl Pipeline {
             Stage::Starting => {
                 context.scratch.fill(0);
                 self.stage = Stage::Finding(Portfolio::new(&self.settings, context));
+                self.swap_grams();
+                self.grams.release(&mut context.workspace);
             }
             Stage::Finding(portfolio) => {
                 let finding = portfolio.run(&self.settings, context, until);
                 (self.engine, self.tally) = portfolio.leader();
+                self.sampled_steps = portfolio.main.sampled_steps();
+                self.generation = portfolio.main.learner().and_then(|eda| eda.generation);
                 if let Some(finding) = finding {
                     self.take_finding(finding, context);
                 }
@@ -115,11 +134,19 @@ impl Pipeline {
         }
     }
 
+    fn swap_grams(&mut self) {
+        if let Stage::Finding(portfolio) = &mut self.stage
+            && let Some(eda) = portfolio.main.learner()
+        {
+            core::mem::swap(&mut self.grams, &mut eda.grams);
+            self.generation = eda.generation;
+        }
+    }
+
     fn take_finding(&mut self, finding: Finding, context: &mut Context) {
+        self.swap_grams();
         if let Stage::Finding(portfolio) = &mut self.stage {
-            if !matches!(finding, Finding::GaveUp(_)) {
-                (self.engine, self.tally) = portfolio.winner();
-            }
+            (self.engine, self.tally) = portfolio.leader();
             portfolio.release(&mut context.workspace);
         }
         match (finding, self.tally.cut) {
@@ -127,6 +154,9 @@ impl Pipeline {
             (Finding::Nothing, Some(Cut::StateSize)) => self.give_up(Reason::Memory),
             (Finding::Nothing, Some(_)) => self.give_up(Reason::Incomplete),
             (Finding::GaveUp(reason), _) => self.give_up(reason),
+            (Finding::Sampled(path), _) => {
+                self.stage = Stage::Replaying(path, Walk::new(Omission::default(), u64::MAX))
+            }
             (Finding::Counterexample { retrace, shortest }, _) => {
                 (self.stage, self.is_shortest) = (Stage::Retracing(retrace), shortest);
             }

@@ -1,20 +1,32 @@
-//! Shares fuel and memory between an exhaustive search and a scout that may meet a deep bug sooner.
+//! Shares fuel and memory between an exhaustive search and the scouts that may meet a deep bug sooner.
 //!
-//! Turns are measured in fuel, so the schedule is the same however the caller slices it.
+//! One scout runs at a time, for a stated amount of fuel, and each round of scouts gets more than the last. They have
+//! one turn in 24 while the exhaustive search advances, and every turn once it is out of memory. Turns are measured in
+//! fuel, so the schedule is the same however the caller slices it.
 
 use super::context::{Context, Tally};
 use super::finder::Finder;
-use super::path::{Retrace, Status};
+use super::heuristic::Heuristic;
+use super::path::{Path, Retrace, Status};
 use super::{Goal, Settings};
 use crate::memory::{Full, Workspace};
 use crate::system::{Engine, Reason};
 
-/// The fuel of one turn of the scout.
+/// The fuel of one turn.
 const TURN: u64 = 1 << 16;
-/// The main search runs alone for this long, so that a small model pays nothing for the scout.
-const HEAD_START: u64 = 1 << 21;
-/// The turns that the main search gets for each of the scout's, until it has used a quarter of the memory.
-const MAIN_TURNS: u64 = 23;
+/// The main search runs alone for this many turns, so that a small model pays nothing for the scouts.
+const HEAD_START: u64 = 32;
+const TURNS_PER_SCOUT_TURN: u64 = 24;
+/// The scouts of a round, in order. Only the first can find a cycle.
+const SCOUTS: [Engine; 3] = [Engine::Eda, Engine::AStar, Engine::Dfs];
+/// The turns of each scout in the first round, and the factor from one round to the next.
+const FIRST_STINT: u64 = 8;
+const GROWTH: u64 = 3;
+/// The weight of the estimate in each round's directed search.
+const WEIGHTS: [f32; 2] = [f32::INFINITY, 4.0];
+/// With no time limit, no round starts once the scouts have been alone for as many turns as the main search had, or
+/// for this many if that is more.
+const OVERTIME: u64 = 64;
 
 pub(super) enum Finding {
     /// No counterexample, by a search that covered everything unless its tally has a cut.
@@ -23,103 +35,161 @@ pub(super) enum Finding {
         retrace: Retrace,
         shortest: bool,
     },
+    Sampled(Path),
     GaveUp(Reason),
 }
 
 #[derive(Debug)]
 pub(super) struct Portfolio {
-    main: Finder,
+    /// The search whose result counts. A scout that finds something takes its place.
+    pub main: Finder,
     scout: Option<Finder>,
+    /// Whether there will be more scouts.
+    is_shared: bool,
+    /// How many scouts have been sent, or passed over.
+    sent: u32,
     scout_bytes: usize,
-    /// Whether a scout with all the memory is still to come, should the main search run out.
-    has_fallback: bool,
-    is_scouts_turn: bool,
+    /// The turns that each scout of this round gets, and that the present one has left.
+    stint: u64,
+    turns_left: u64,
+    turn: u64,
     turn_end: u64,
-    /// The figures of an engine that ran out of memory.
-    earlier: Option<(Engine, Tally)>,
+    is_scouts_turn: bool,
+    /// The turn in which the main search ran out of memory.
+    failed_at: Option<u64>,
+    /// A depth-first scout has had all the memory, and would only do the same again.
+    has_tried_depth: bool,
 }
 
 impl Portfolio {
     pub fn new(settings: &Settings, context: &Context) -> Self {
-        let is_shared = settings.engine == Engine::Auto && settings.goal == Goal::Faults;
         Self {
-            main: Finder::new(settings.engine, settings, context),
-            scout: is_shared.then(|| Finder::new(Engine::Dfs, settings, context)),
+            main: Finder::new(settings, Heuristic::Both, context),
+            scout: None,
+            is_shared: settings.engine == Engine::Auto,
+            sent: 0,
             scout_bytes: 0,
-            has_fallback: is_shared,
+            stint: FIRST_STINT,
+            turns_left: 0,
+            turn: 0,
+            turn_end: 0,
             is_scouts_turn: false,
-            turn_end: HEAD_START,
-            earlier: None,
+            failed_at: None,
+            has_tried_depth: false,
         }
     }
 
-    /// The engine that has stored the most states.
+    /// The engine behind the [`Finding`], or else the main one.
     pub fn leader(&self) -> (Engine, Tally) {
-        self.earlier.filter(|(_, tally)| tally.states > self.main.tally().states).unwrap_or_else(|| self.winner())
-    }
-
-    /// The engine behind the [`Finding`].
-    pub fn winner(&self) -> (Engine, Tally) {
         (self.main.engine(), self.main.tally())
     }
 
     pub fn run(&mut self, settings: &Settings, context: &mut Context, until: u64) -> Option<Finding> {
-        if context.spent >= self.turn_end {
-            self.change_turn(context);
+        if context.spent >= self.turn_end && !self.change_turn(settings, context) {
+            return Some(Finding::GaveUp(Reason::Memory));
         }
         let until = until.min(self.turn_end);
-        let status = match &mut self.scout {
-            Some(scout) if self.is_scouts_turn => {
-                let others = context.workspace.used() - self.scout_bytes;
-                let status = scout.run(context, until);
-                self.scout_bytes = context.workspace.used() - others;
-                match status {
-                    Ok(Status::Running) => return None,
-                    Ok(Status::Exhausted) if scout.tally().cut.is_some() => {}
-                    Err(Full) => {}
-                    Ok(status) => {
-                        core::mem::swap(&mut self.main, scout);
-                        return finding(Ok(status));
-                    }
-                }
-                self.dismiss_scout(&mut context.workspace);
-                return None;
-            }
-            _ => self.main.run(context, until),
-        };
-        if status.is_err() && core::mem::take(&mut self.has_fallback) {
-            self.fall_back(settings, context);
+        if self.is_scouts_turn {
+            return self.run_scout(settings, context, until);
+        }
+        let status = self.main.run(settings, context, until);
+        if status.is_err() && self.is_shared {
+            self.main.release(&mut context.workspace);
+            self.dismiss_scout(&mut context.workspace);
+            self.sent = self.sent.next_multiple_of(SCOUTS.len() as u32);
+            (self.failed_at, self.stint) = (Some(self.turn), self.stint.max(self.turn / 16));
+            self.turn_end = context.spent;
             return None;
         }
         finding(status)
     }
 
-    fn change_turn(&mut self, context: &mut Context) {
+    fn run_scout(&mut self, settings: &Settings, context: &mut Context, until: u64) -> Option<Finding> {
+        let scout = self.scout.as_mut()?;
+        let others = context.workspace.used() - self.scout_bytes;
+        let status = scout.run(settings, context, until);
+        self.scout_bytes = context.workspace.used() - others;
+        match status {
+            Ok(Status::Running) => return None,
+            Ok(Status::Exhausted) if scout.tally().cut.is_some() => {}
+            Err(Full) => {}
+            Ok(status) => {
+                core::mem::swap(&mut self.main, scout);
+                return finding(Ok(status));
+            }
+        }
+        self.dismiss_scout(&mut context.workspace);
+        self.turn_end = context.spent;
+        None
+    }
+
+    /// False when nobody is left to take the turn.
+    fn change_turn(&mut self, settings: &Settings, context: &mut Context) -> bool {
+        (self.turn, self.turn_end) = (self.turn + 1, context.spent.saturating_add(TURN));
+        if let Some(scout) = self.scout.as_mut().filter(|scout| scout.sampled_steps().is_some()) {
+            core::mem::swap(&mut self.main, scout);
+            self.dismiss_scout(&mut context.workspace);
+            (self.is_shared, self.failed_at) = (false, None);
+        }
         let (used, capacity) = (context.workspace.used(), context.workspace.capacity());
         // A proof needs all the memory in one store.
-        if used > capacity / 4 * 3 {
+        let is_crowded = self.failed_at.is_none() && used > capacity / 4 * 3;
+        if self.turns_left == 0 || is_crowded || (self.failed_at.is_none() && self.scout_bytes > capacity / 16) {
             self.dismiss_scout(&mut context.workspace);
         }
-        self.is_scouts_turn = !self.is_scouts_turn && self.scout.is_some() && self.scout_bytes < capacity / 4;
-        let turns = if self.is_scouts_turn || used > capacity / 4 { 1 } else { MAIN_TURNS };
-        self.turn_end = context.spent + turns * TURN;
+        let is_due = self.turn > HEAD_START && self.turn.is_multiple_of(TURNS_PER_SCOUT_TURN) && !is_crowded;
+        self.is_scouts_turn = self.is_shared && (is_due || self.failed_at.is_some());
+        if self.is_scouts_turn && self.scout.is_none() {
+            let Some((engine, round)) = self.next_scout(settings) else { return false };
+            self.send_scout(engine, round, settings, context);
+        }
+        self.turns_left -= u64::from(self.is_scouts_turn);
+        true
+    }
+
+    /// Its engine and its round, unless it is time to give up.
+    fn next_scout(&mut self, settings: &Settings) -> Option<(Engine, u32)> {
+        let is_over = self.failed_at.is_some_and(|at| !settings.persist && self.turn - at > at.max(OVERTIME));
+        loop {
+            let (place, round) = (self.sent as usize % SCOUTS.len(), self.sent / SCOUTS.len() as u32);
+            if place == 0 && is_over {
+                return None;
+            }
+            if place == 0 && round > 0 {
+                self.stint = self.stint.saturating_mul(GROWTH);
+            }
+            self.sent += 1;
+            match SCOUTS[place] {
+                Engine::Dfs if self.has_tried_depth => {}
+                engine if engine == Engine::Eda || settings.goal == Goal::Faults => return Some((engine, round)),
+                _ => {}
+            }
+        }
+    }
+
+    fn send_scout(&mut self, engine: Engine, round: u32, settings: &Settings, context: &Context) {
+        let is_last_resort = engine == Engine::Dfs && self.failed_at.is_some();
+        self.has_tried_depth |= is_last_resort;
+        self.turns_left = if is_last_resort { u64::MAX } else { self.stint };
+        let (seed, weight) = (settings.seed ^ u64::from(round) << 32, WEIGHTS[round as usize % WEIGHTS.len()]);
+        self.scout = Some(Finder::new(&Settings { engine, seed, weight, ..*settings }, Heuristic::nth(round), context));
     }
 
     fn dismiss_scout(&mut self, workspace: &mut Workspace) {
-        if let Some(mut scout) = self.scout.take() {
+        if let Some(scout) = &mut self.scout {
             scout.release(workspace);
         }
-    }
-
-    fn fall_back(&mut self, settings: &Settings, context: &mut Context) {
-        self.earlier = Some(self.winner());
-        self.main.release(&mut context.workspace);
-        self.main = self.scout.take().unwrap_or_else(|| Finder::new(Engine::Dfs, settings, context));
+        (self.scout, self.scout_bytes) = (None, 0);
     }
 
     /// What there is to show when the caller stops the search.
-    pub fn hurry(&mut self, workspace: &mut Workspace, reason: Reason) -> Finding {
-        self.main.hurry(workspace).transpose().and_then(finding).unwrap_or(Finding::GaveUp(reason))
+    pub fn hurry(&mut self, settings: &Settings, workspace: &mut Workspace, reason: Reason) -> Finding {
+        if let Some(scout) = self.scout.as_mut().filter(|scout| scout.sampled_steps().is_some()) {
+            core::mem::swap(&mut self.main, scout);
+        }
+        // More time would not have let the main search finish.
+        let reason = if reason == Reason::Time && self.failed_at.is_some() { Reason::Memory } else { reason };
+        self.main.hurry(settings, workspace).transpose().and_then(finding).unwrap_or(Finding::GaveUp(reason))
     }
 
     pub fn release(&mut self, workspace: &mut Workspace) {
@@ -133,6 +203,7 @@ fn finding(status: Result<Status, Full>) -> Option<Finding> {
         Ok(Status::Running) => return None,
         Ok(Status::Exhausted) => Finding::Nothing,
         Ok(Status::Found { retrace, shortest }) => Finding::Counterexample { retrace, shortest },
+        Ok(Status::Sampled(path)) => Finding::Sampled(path),
         Ok(Status::Inconsistent) => Finding::GaveUp(Reason::Internal),
         Err(Full) => Finding::GaveUp(Reason::Memory),
     })

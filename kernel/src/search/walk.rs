@@ -25,17 +25,28 @@ pub(super) enum Walked {
 
 /// A state that outlives a step.
 #[derive(Debug, Default)]
-struct Saved {
+pub(super) struct Saved {
     bytes: Block,
     len: usize,
 }
 
 impl Saved {
-    fn set(&mut self, workspace: &mut Workspace, state: &[u8]) -> Result<(), Full> {
+    pub fn set(&mut self, workspace: &mut Workspace, state: &[u8]) -> Result<(), Full> {
         self.bytes.reserve(workspace, state.len())?;
         self.bytes.copy_in(workspace, 0, state);
         self.len = state.len();
         Ok(())
+    }
+
+    /// Copies it to `context.state`, and returns its length.
+    pub fn restore(&self, context: &mut Context) -> usize {
+        self.bytes.copy_out(&context.workspace, 0, &mut context.state[..self.len]);
+        self.len
+    }
+
+    pub fn release(&mut self, workspace: &mut Workspace) {
+        self.bytes.release(workspace);
+        self.len = 0;
     }
 }
 
@@ -97,8 +108,7 @@ impl Walk {
     }
 
     fn stride(&mut self, path: &Path, context: &mut Context) -> Result<Walked, Full> {
-        let mut len = self.state.len;
-        self.state.bytes.copy_out(&context.workspace, 0, &mut context.state[..len]);
+        let mut len = self.state.restore(context);
         for _ in 0..Self::STRIDE {
             if self.position == path.labels.len() {
                 match path.cycle_start {
@@ -168,7 +178,7 @@ impl Walk {
 
     pub fn release(&mut self, workspace: &mut Workspace) {
         self.labels.release(workspace);
-        self.state.bytes.release(workspace);
-        self.anchor.bytes.release(workspace);
+        self.state.release(workspace);
+        self.anchor.release(workspace);
     }
 }

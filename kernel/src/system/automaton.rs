@@ -1,6 +1,6 @@
 //! A Büchi automaton over a system's propositions, in flat tables.
 
-use super::{Acceptance, Claim, ClaimMove, TransitionSystem};
+use super::{Acceptance, Aim, Claim, ClaimMove, TransitionSystem};
 
 /// State 0 is initial.
 #[derive(Clone, Copy, Debug)]
@@ -13,6 +13,8 @@ pub(crate) struct Automaton<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct AutomatonState {
     pub acceptance: Acceptance,
+    /// The fewest moves to a state that accepts.
+    pub moves_to_accept: u32,
     pub first_move: u32,
     pub move_count: u32,
 }
@@ -43,6 +45,25 @@ impl Test {
     pub const FAIL: u32 = u32::MAX - 1;
 }
 
+/// The tests of a guard that its distance looks at. Both outcomes of each are followed, so there must be few.
+const TESTS_MEASURED: u32 = 5;
+/// What each move that a claim has yet to make adds to its distance, so that making one outweighs the next guard.
+const MOVE_DISTANCE: u32 = 64;
+
+impl Automaton<'_> {
+    /// How far the state is from passing the guard; `None` if no state can.
+    fn guard_distance(&self, guard: u32, depth: u32, distance: &mut dyn FnMut(Aim) -> u32) -> Option<u32> {
+        let Some(test) = self.tests.get(guard as usize).filter(|_| depth > 0) else {
+            return (guard != Test::FAIL).then_some(0);
+        };
+        let by_outcome = [(test.if_true, true), (test.if_false, false)].map(|(next, truth)| {
+            let rest = self.guard_distance(next, depth - 1, distance)?;
+            Some(rest.saturating_add(distance(Aim::Proposition { index: test.proposition, truth })))
+        });
+        by_outcome.into_iter().flatten().min()
+    }
+}
+
 impl Claim for Automaton<'_> {
     fn initial(&self) -> u32 {
         0
@@ -50,6 +71,17 @@ impl Claim for Automaton<'_> {
 
     fn acceptance(&self, at: u32) -> Acceptance {
         self.states[at as usize].acceptance
+    }
+
+    fn distance(&self, system: &dyn TransitionSystem, at: u32, state: &[u8], scratch: &mut [u8]) -> u32 {
+        let AutomatonState { moves_to_accept, first_move, move_count, .. } = self.states[at as usize];
+        let is_nearer = |it: &&AutomatonMove| {
+            self.states.get(it.target as usize).map_or(0, |target| target.moves_to_accept) < moves_to_accept
+        };
+        let moves = self.moves[first_move as usize..][..move_count as usize].iter().filter(is_nearer);
+        let mut distance = |aim| system.distance(state, aim, scratch);
+        let nearest = moves.filter_map(|it| self.guard_distance(it.guard, TESTS_MEASURED, &mut distance)).min();
+        moves_to_accept.saturating_mul(MOVE_DISTANCE).saturating_add(nearest.unwrap_or(0))
     }
 
     fn next_move(

@@ -42,6 +42,10 @@ impl Conditions {
         }
     }
 
+    pub(crate) fn contains(&self, condition: usize) -> bool {
+        self.0[condition / 64] >> (condition % 64) & 1 != 0
+    }
+
     fn below(count: usize) -> Self {
         Self(core::array::from_fn(|word| match count.saturating_sub(word * 64) {
             bits @ 0..64 => (1 << bits) - 1,

@@ -42,6 +42,21 @@ pub trait TransitionSystem {
     /// where `cursor` stands. An initial edge counts as no step, whatever its cost.
     fn edges(&self, state: Option<&[u8]>, cursor: &mut Cursor, scratch: &mut [u8], visit: &mut Visitor) -> Enumeration;
 
+    /// Visits the same edges as [`Self::edges`], of which only `choice`, `action` and `actor` need be filled in.
+    /// Samplers take one edge of many, so override it if it saves building the others' targets.
+    fn choices(&self, state: Option<&[u8]>, scratch: &mut [u8], visit: &mut dyn FnMut(&Edge)) -> Enumeration {
+        choices_from_edges(self, state, scratch, visit)
+    }
+
+    /// A guess at the steps from the state to what is aimed at. It only steers a search, so it may be wrong.
+    fn distance(&self, state: &[u8], aim: Aim, scratch: &mut [u8]) -> u32 {
+        match aim {
+            Aim::Deadlock { enabled_actors } => enabled_actors,
+            Aim::Fault => 0,
+            Aim::Proposition { index, truth } => (self.proposition(state, index, scratch) != Some(truth)).into(),
+        }
+    }
+
     /// Whether a run may end here. A state with no edge is otherwise a deadlock.
     fn is_valid_end(&self, _state: &[u8], _scratch: &mut [u8]) -> bool {
         false
@@ -82,6 +97,38 @@ pub trait TransitionSystem {
             ControlFlow::Continue(())
         });
     }
+}
+
+/// What a [`TransitionSystem::distance`] leads to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Aim {
+    /// A deadlock.
+    Deadlock {
+        /// How many actors have an edge in this state.
+        enabled_actors: u32,
+    },
+    /// Any other violation: a fault, or an accepting state.
+    Fault,
+    /// A state in which a proposition has some truth.
+    Proposition {
+        /// Its number.
+        index: u32,
+        /// The truth wanted.
+        truth: bool,
+    },
+}
+
+pub(crate) fn choices_from_edges(
+    system: &(impl TransitionSystem + ?Sized),
+    state: Option<&[u8]>,
+    scratch: &mut [u8],
+    visit: &mut dyn FnMut(&Edge),
+) -> Enumeration {
+    system.edges(state, &mut Cursor::default(), scratch, &mut |edge, _| {
+        visit(edge);
+        ControlFlow::Continue(())
+    })
 }
 
 /// Whether the state is known to have no edge.

@@ -6,7 +6,7 @@
 use core::ops::ControlFlow;
 
 use super::{
-    Acceptance, Conditions, Cursor, Cut, Edge, Enumeration, Fairness, Fault, Label, TransitionSystem, Violation,
+    Acceptance, Aim, Conditions, Cursor, Cut, Edge, Enumeration, Fairness, Fault, Label, TransitionSystem, Violation,
     Visitor, has_ended,
 };
 
@@ -28,6 +28,9 @@ pub(crate) trait Claim {
         state: &mut [u8],
         scratch: &mut [u8],
     ) -> Option<(u32, ClaimMove)>;
+
+    /// A guess at the steps until it accepts.
+    fn distance(&self, system: &dyn TransitionSystem, at: u32, state: &[u8], scratch: &mut [u8]) -> u32;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,6 +74,10 @@ fn join<'b>(buffer: &'b mut [u8], state: &[u8], claim: u32) -> &'b [u8] {
 
 fn unmoved(choice: u64, claim: u32) -> Edge {
     Edge { cost: 0, claim, ..Edge::new(choice, u32::MAX) }
+}
+
+fn violation() -> Edge {
+    Edge { fault: Some(Fault::new(Violation::Claim, u32::MAX)), ..unmoved(Label::CLAIM_ALONE, u32::MAX) }
 }
 
 impl Product<'_> {
@@ -128,10 +135,7 @@ impl Product<'_> {
                     }
                 }
                 ClaimMove::Alone(claim) => visit(&unmoved(Label::CLAIM_ALONE, claim), Some(join(buffer, seen, claim))),
-                ClaimMove::Violation => {
-                    let fault = Some(Fault::new(Violation::Claim, u32::MAX));
-                    visit(&Edge { fault, ..unmoved(Label::CLAIM_ALONE, u32::MAX) }, None)
-                }
+                ClaimMove::Violation => visit(&violation(), None),
                 ClaimMove::Undefined => {
                     cursor.cut = Some(Cut::Proposition);
                     ControlFlow::Continue(())
@@ -162,6 +166,46 @@ impl TransitionSystem for Product<'_> {
             }
         };
         if finished { cursor.cut.map_or(Enumeration::Complete, Enumeration::Truncated) } else { Enumeration::Paused }
+    }
+
+    fn choices(&self, state: Option<&[u8]>, scratch: &mut [u8], visit: &mut dyn FnMut(&Edge)) -> Enumeration {
+        let (scratch, buffer) = scratch.split_at_mut(self.system.scratch_len());
+        let (state, at) = match state.map(split) {
+            Some((state, at)) if !self.system.is_transient(state) => (state, at),
+            unobserved => {
+                let (state, claim) = (unobserved.map(|it| it.0), unobserved.map_or(self.claim.initial(), |it| it.1));
+                return self.system.choices(state, scratch, &mut |edge| visit(&Edge { claim, fault: None, ..*edge }));
+            }
+        };
+        let (seen, mut from, mut end) = (&mut buffer[..state.len()], 0, Enumeration::Complete);
+        loop {
+            seen.copy_from_slice(state);
+            let Some((number, claim_move)) = self.claim.next_move(self.system, at, from, seen, scratch) else {
+                return end;
+            };
+            from = number + 1;
+            match claim_move {
+                ClaimMove::InStep(claim) => {
+                    let mut moved = false;
+                    match self.system.choices(Some(seen), scratch, &mut |edge| {
+                        moved = true;
+                        visit(&Edge { claim, fault: None, ..*edge });
+                    }) {
+                        Enumeration::Complete if moved || self.endings == Endings::Stop => {}
+                        Enumeration::Complete => visit(&unmoved(Label::STUTTER, claim)),
+                        truncated => end = truncated,
+                    }
+                }
+                ClaimMove::Alone(claim) => visit(&unmoved(Label::CLAIM_ALONE, claim)),
+                ClaimMove::Violation => visit(&violation()),
+                ClaimMove::Undefined => end = Enumeration::Truncated(Cut::Proposition),
+            }
+        }
+    }
+
+    fn distance(&self, state: &[u8], aim: Aim, scratch: &mut [u8]) -> u32 {
+        let ((state, at), scratch) = (split(state), &mut scratch[..self.system.scratch_len()]);
+        if aim == Aim::Fault { self.claim.distance(self.system, at, state, scratch) } else { 0 }
     }
 
     /// A claim that cannot move only says that this run is of no interest.

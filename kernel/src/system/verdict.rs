@@ -60,4 +60,10 @@ pub enum Engine {
     Bfs,
     /// Depth-first search, which reaches deep bugs sooner.
     Dfs,
+    /// Directed search, which expands first the states that seem nearest a violation.
+    AStar,
+    /// Samples paths uniformly. It cannot prove a property.
+    Random,
+    /// Samples paths from an n-gram model that it learns from the best of them. It cannot prove a property.
+    Eda,
 }

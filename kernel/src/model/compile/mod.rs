@@ -3,6 +3,7 @@
 mod assembler;
 mod expression;
 mod facts;
+mod guide;
 mod layout;
 mod sequence;
 mod transition;
@@ -13,6 +14,7 @@ use alloc::{vec, vec::Vec};
 use self::assembler::{Assembler, Label};
 use self::expression::{Task, op};
 use self::facts::Facts;
+use self::guide::GuideTables;
 pub(crate) use self::layout::{Layout, Slot, cell_count, width_and_mask};
 use self::sequence::Sequences;
 pub(crate) use self::sequence::continues;
@@ -20,6 +22,7 @@ use self::transition::{Guard, jump_if_equal};
 use self::usage::Usage;
 use super::bytecode::{Instruction, Op, Width};
 use super::digraph::Digraph;
+use super::guide::Guide;
 use super::ir::{self, Action, Control, Effect, Expr, ExprId, Model, Piece, Role, StatementId, VariableId};
 use super::machine::Move;
 use super::program::{
@@ -44,6 +47,7 @@ pub(crate) struct Bytecode {
     field_tests: Vec<FieldTest>,
     propositions: Vec<u32>,
     blame: Vec<[u32; 2]>,
+    guide: GuideTables,
     pub layout: Layout,
     pub prints: Vec<Vec<Piece>>,
     /// The transient variables that change and may be read in a later step, so that states must hold them.
@@ -51,6 +55,10 @@ pub(crate) struct Bytecode {
 }
 
 impl Bytecode {
+    pub fn guide(&self) -> Guide<'_> {
+        self.guide.guide()
+    }
+
     pub fn program(&self) -> Program<'_> {
         Program {
             header: &self.header,
@@ -99,6 +107,7 @@ pub(crate) fn compile(model: &Model) -> Result<Bytecode, TooMuchCode> {
         compiler.facts.header.monitor = Some(compiled);
     }
     compiler.finish_sequences();
+    let guide = compiler.guide();
     if compiler.is_too_large() || compiler.transitions.len() >> Move::TRANSITION_BITS != 0 {
         return Err(TooMuchCode);
     }
@@ -123,6 +132,7 @@ pub(crate) fn compile(model: &Model) -> Result<Bytecode, TooMuchCode> {
         field_tests,
         propositions,
         blame,
+        guide,
         layout,
         prints,
         stored_transients,

@@ -24,6 +24,10 @@ impl Claim for WrittenClaim<'_> {
         self.acceptance[at as usize].unwrap_or(Acceptance::Never)
     }
 
+    fn distance(&self, _: &dyn TransitionSystem, at: u32, state: &[u8], scratch: &mut [u8]) -> u32 {
+        self.machine.distance_to_acceptance(at, state, scratch)
+    }
+
     fn next_move(
         &self,
         _: &dyn TransitionSystem,

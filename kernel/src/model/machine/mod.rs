@@ -5,6 +5,7 @@
 mod channels;
 mod choices;
 mod claim;
+mod distance;
 mod event;
 mod execute;
 mod runner;
@@ -20,9 +21,11 @@ use self::execute::Process;
 use self::runner::{Blame, Runner};
 pub(crate) use self::runner::{Word, value};
 use self::step::{Faulted, TAIL_HEADER};
+use super::guide::Guide;
 use super::program::{HOLDER, MAX_NESTING, Program};
 use crate::system::{
-    Conditions, Cursor, Cut, Edge, Enumeration, Fairness, Fault, TransitionSystem, Violation, Visitor,
+    Aim, Conditions, Cursor, Cut, Edge, Enumeration, Fairness, Fault, TransitionSystem, Violation, Visitor,
+    choices_from_edges,
 };
 
 /// Propositions that every model has, beside its own.
@@ -49,6 +52,7 @@ pub(crate) struct Ignored<'a> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Machine<'a> {
     pub program: Program<'a>,
+    pub guide: Guide<'a>,
     /// The longest state, before any tail. A step that needs more truncates the search.
     pub capacity: usize,
     pub ignored: Ignored<'a>,
@@ -63,7 +67,15 @@ pub(crate) struct Machine<'a> {
 impl<'a> Machine<'a> {
     pub fn new(program: Program<'a>) -> Self {
         let (capacity, ignored) = (program.header.max_len as usize, Ignored::default());
-        Self { program, capacity, ignored, fuses: true, is_fair: false, shows_atomic_runs: false }
+        Self {
+            program,
+            guide: Guide::default(),
+            capacity,
+            ignored,
+            fuses: true,
+            is_fair: false,
+            shows_atomic_runs: false,
+        }
     }
 
     /// Limits the states, so that the buffers for the longest leave most of a small budget to the search.
@@ -245,6 +257,16 @@ impl TransitionSystem for Machine<'_> {
 
     fn edges(&self, state: Option<&[u8]>, cursor: &mut Cursor, scratch: &mut [u8], visit: &mut Visitor) -> Enumeration {
         self.observed_edges(state, cursor, scratch, None, visit)
+    }
+
+    fn choices(&self, state: Option<&[u8]>, scratch: &mut [u8], visit: &mut dyn FnMut(&Edge)) -> Enumeration {
+        let Some(state) = state else { return choices_from_edges(self, None, scratch, visit) };
+        self.list_choices(state, scratch, visit);
+        Enumeration::Complete
+    }
+
+    fn distance(&self, state: &[u8], aim: Aim, scratch: &mut [u8]) -> u32 {
+        self.estimate(state, aim, scratch)
     }
 
     fn is_valid_end(&self, state: &[u8], _: &mut [u8]) -> bool {

@@ -133,7 +133,7 @@ impl Survey {
                 return Ok(Surveyed::Done { better: Some(retrace), complete: shortest });
             }
             Some(Status::Exhausted) => self.complete = self.search.saw_everything(),
-            Some(Status::Inconsistent) | None => {}
+            Some(Status::Inconsistent | Status::Sampled(_)) | None => {}
         }
         Ok(self.begin(Phase::Touring { stem: None }, context, self.allowance))
     }
