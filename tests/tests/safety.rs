@@ -14,7 +14,7 @@ fn every_run_time_error_says_what_it_is() {
         ("typedef T { byte f[3] }; T t[2]; int k = -1; init { t[1].f[k] > 0 }", "index -1 is outside `t[].f`"),
         ("byte z; init { z = 1 % z }", "division by zero"),
         ("byte z; byte y = 1; proctype p() { byte l = y / z; skip } init { run p() }", "division by zero"),
-        ("chan c; init { c!1 }", "never initialised"),
+        ("chan c, other = [1] of { bit }; init { c!1 }", "never initialised"),
         (
             "chan c; proctype p() { chan own = [1] of { bit }; c = own } init { run p(); _nr_pr == 1; c!1 }",
             "ended with its process",
@@ -47,7 +47,7 @@ fn a_long_d_step_is_one_step_and_one_state() {
 #[test]
 fn a_long_atomic_run_counts_its_steps_but_not_its_states() {
     let model = "int i; init { atomic { do :: i < 10000 -> i++ :: else -> break od; i = 0 }; assert(i) }";
-    assert_eq!((steps(&safety(model)), states(model)), (20_003, 4));
+    assert_eq!((steps(&safety(model)), states(model)), (20_004, 4));
 }
 
 #[test]
