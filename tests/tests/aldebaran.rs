@@ -25,7 +25,7 @@ fn trace(found: &Counterexample) -> Vec<String> {
 
 #[test]
 fn every_engine_finds_the_deadlock_and_shows_the_labels_lines_and_states_of_the_file() {
-    for engine in [Engine::Auto, Engine::Bfs, Engine::Dfs] {
+    for engine in [Engine::Auto, Engine::Bfs, Engine::Dfs, Engine::AStar, Engine::Random, Engine::Eda] {
         let mut report = check_model(&read(VENDING_MACHINE).unwrap(), &options(|it| it.engine = engine), MEMORY);
         let found = report.results.remove(0).counterexample.unwrap();
         assert_eq!(trace(&found), ["coin @2 1", "choose(coffee, black) @5 3", "out of beans @8 5", "refund @11 7"]);
