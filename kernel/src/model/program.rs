@@ -51,7 +51,6 @@ pub(crate) struct Header {
     pub prioritised: bool,
     /// Whether a priority or a `provided` clause can keep a process from moving.
     pub constrained: bool,
-    pub uses_timeout: bool,
     pub has_looping_sequences: bool,
     pub can_diverge: bool,
     pub monitor: Option<Monitor>,

@@ -185,7 +185,6 @@ fn lay_out(model: &Model) -> Facts<'_> {
         has_local_channels: layout.channels.len() as u32 > layout.global_channels,
         prioritised: model.prioritised,
         constrained: model.prioritised || model.templates.iter().any(|template| template.provided.is_some()),
-        uses_timeout: model.expressions.contains(&Expr::Timeout),
         monitor,
         max_processes: longest_later.map_or_else(|| initial().count(), |_| ir::MAX_INSTANCES) as u32,
         message_len: layout.channels.iter().map(|channel| channel.fields.range().len() as u32).max().unwrap_or(0),

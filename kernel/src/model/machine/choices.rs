@@ -165,7 +165,13 @@ impl Runner<'_, '_> {
         // The send runs for real when the choice is taken, and is observed then.
         let observer = self.observer.take();
         let choice = match self.run(self.program.transitions[mover.transition as usize].effect, sender) {
-            Exit::Offered(_) => self.next_receiver(mover, after),
+            Exit::Offered(_) => {
+                // The sender has moved, so for the receiver there is no timeout.
+                let timeout = self.timeout.replace(false);
+                let choice = self.next_receiver(mover, after);
+                self.timeout = timeout;
+                choice
+            }
             _ => Some(Choice::new(mover, None).faulty()),
         };
         (self.offer, self.observer) = (0, observer);

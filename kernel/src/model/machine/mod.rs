@@ -153,9 +153,6 @@ impl<'a> Machine<'a> {
             runner.timeout = Some(tail.get(TAIL_HEADER - 1) == Some(&1));
             return (tail, 0, pid..pid + 1);
         }
-        if self.program.header.uses_timeout {
-            runner.is_timeout();
-        }
         let floor = if self.program.header.prioritised { runner.priority_floor() } else { 0 };
         (tail, floor, 0..runner.process_count() as u8)
     }
@@ -169,7 +166,7 @@ impl<'a> Machine<'a> {
         visit: &mut Visitor,
     ) -> ControlFlow<()> {
         let (tail, floor, mut pids) = self.schedule(runner, state);
-        let (len, channel_count, timeout) = (runner.len, runner.channel_count, runner.timeout);
+        let (len, channel_count) = (runner.len, runner.channel_count);
         let is_selective = cursor.is_selective() && runner.holder().is_none();
         let mut after = (cursor.position & PAUSED != 0).then_some(Choice(cursor.position & !(PAUSED | TRUNCATED)));
         if let Some(after) = after {
@@ -191,6 +188,8 @@ impl<'a> Machine<'a> {
                 let action = self.program.transitions[choice.mover().transition as usize].statement;
                 let mut edge =
                     Edge { actor: pid.into(), takes: [Some(pid.into()), None], ..Edge::new(choice.bits(), action) };
+                // A choice that was enabled without asking for `timeout` shows that it is false.
+                let timeout = Some(*runner.timeout.get_or_insert(false));
                 let done = runner.traverse(choice, tail, &mut edge);
                 self.emit(runner, edge, done, cursor, visit)?;
                 runner.state[..len].copy_from_slice(&state[..len]);
