@@ -5,7 +5,7 @@ use core::fmt;
 
 use super::trail::Inputs;
 use super::{Counterexample, Trail, TrailError, replay};
-use crate::lang::{Diagnostic, Includes, Language, Position, Severity, Source, SourceMap, aldebaran, promela};
+use crate::lang::{self, Diagnostic, Includes, Language, Position, Severity, Source, SourceMap, aldebaran, promela};
 use crate::model::compile::{Bytecode, MAX_INSTRUCTIONS, TooMuchCode, compile};
 use crate::model::ir::{self, Origin};
 use crate::model::machine::Machine;
@@ -57,7 +57,7 @@ impl Model {
             Language::Promela => promela::compile(source, includes),
             Language::Aldebaran => aldebaran::compile(source),
         };
-        let promela::Compiled { model: ir, mut warnings, sources, fingerprint } =
+        let lang::Compiled { model: ir, mut warnings, sources, fingerprint } =
             compiled.map_err(|diagnostics| CompileError { diagnostics })?;
         let name = source.main.name.clone();
         let bytecode = compile(&ir).map_err(|TooMuchCode| {

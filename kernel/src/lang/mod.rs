@@ -13,3 +13,12 @@ pub(crate) use input::Language;
 pub use input::{Includes, NoIncludes, Source, SourceFile};
 pub(crate) use source_map::SourceMap;
 pub(crate) use suggest::did_you_mean;
+
+/// What a front end makes of a valid source.
+pub(crate) struct Compiled {
+    pub model: crate::model::ir::Model,
+    pub warnings: alloc::vec::Vec<Diagnostic>,
+    pub sources: SourceMap,
+    /// Tells a trail whether it has its own model, so the way it is computed must never change.
+    pub fingerprint: u64,
+}

@@ -8,7 +8,7 @@ use alloc::{format, vec, vec::Vec};
 
 use self::builder::Builder;
 use self::syntax::{HEADER_FORM, Header, Line, Number, Place, Problem};
-use super::promela::Compiled;
+use super::Compiled;
 use super::{Diagnostic, Position, Severity, Source, SourceFile, SourceMap};
 use crate::model::ir::Origin;
 use crate::model::machine::Move;

@@ -15,20 +15,11 @@ mod token;
 
 use alloc::{vec, vec::Vec};
 
-use super::{Diagnostic, Includes, Severity, Source, SourceFile, SourceMap};
+use super::{Compiled, Diagnostic, Includes, Severity, Source, SourceFile};
 use crate::model::ir::Model;
 use preprocess::Preprocessor;
 use problem::{Fallible, Findings};
 use token::{Kind, Token, Transcript};
-
-pub(crate) struct Compiled {
-    pub model: Model,
-    pub warnings: Vec<Diagnostic>,
-    pub sources: SourceMap,
-    /// Tells a trail whether it has its own model, so it must never change: FNV-1a 64 over the preprocessed tokens of
-    /// the main file and its includes, each as its UTF-8 spelling followed by the byte 0xFF.
-    pub fingerprint: u64,
-}
 
 /// Stops at the first error, as those after it are mostly its echoes.
 pub(crate) fn compile(source: &Source, includes: &mut dyn Includes) -> Result<Compiled, Vec<Diagnostic>> {
