@@ -2,17 +2,17 @@
 //!
 //! Verdicts are made here and nowhere else.
 
+use super::Settings;
 use super::context::{Context, Tally};
 use super::eda::{Generation, Grams};
 use super::path::{Inconsistent, Path, Retrace};
 use super::portfolio::{Finding, Portfolio};
 use super::shorten::{Effort, Shortener};
 use super::walk::{Omission, Walk, Walked};
-use super::{Goal, Settings};
 use crate::memory::Full;
 use crate::system::{Conditions, Cut, Engine, Reason, Verdict};
 
-/// The least and the most fuel for one turn of a method of shortening. Between them it matches the search.
+/// The least and the most fuel for one turn of a method of shortening. Between them it grows with the search.
 const TURN_FUEL: (u64, u64) = (2_000_000, 10_000_000);
 
 #[derive(Debug)]
@@ -125,7 +125,7 @@ impl Pipeline {
             },
             Stage::Shortening(shortener) => match &mut self.counterexample {
                 Some(best) if !shortener.is_done() => {
-                    shortener.step(best, context);
+                    shortener.step(best, self.settings.seed, context);
                     self.is_shortest = shortener.proved_shortest(best);
                 }
                 _ => self.conclude_violated(),
@@ -165,15 +165,16 @@ impl Pipeline {
 
     fn start_shortening(&mut self, path: Path, context: &Context) {
         let Settings { engine, goal, shorten, .. } = self.settings;
-        let turn = context.spent.clamp(TURN_FUEL.0, TURN_FUEL.1);
+        let turn = (context.spent / 4).clamp(TURN_FUEL.0, TURN_FUEL.1);
         let exact = match (engine, self.engine) {
             (Engine::Bfs, Engine::Bfs) => u64::MAX,
             // Nearly the same states have just been searched by edges, so this is likely to finish.
             (_, Engine::Bfs) => context.spent.saturating_mul(8).max(8 * turn),
-            _ => turn,
+            _ => turn / 4,
         };
-        let shortener =
-            Shortener::new(&path, &context.workspace, Effort { exact, turn }, goal == Goal::FaultsAndCycles);
+        // A scout may have cut short an exhaustive search that was about to find the shortest.
+        let last = if engine == Engine::Auto { 3 * turn } else { turn };
+        let shortener = Shortener::new(&path, &context.workspace, Effort { exact, turn, last }, goal);
         self.counterexample = Some(path);
         if shorten && !self.is_shortest { self.stage = Stage::Shortening(shortener) } else { self.conclude_violated() }
     }

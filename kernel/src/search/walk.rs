@@ -6,6 +6,7 @@
 use core::ops::{ControlFlow, Range};
 
 use super::context::{Context, fuel};
+use super::heuristic::survey;
 use super::path::Path;
 use crate::memory::{Block, Full, Stack, Workspace};
 use crate::system::{Cursor, Edge, Label, Marks, Violation, has_ended};
@@ -15,6 +16,14 @@ use crate::system::{Cursor, Edge, Label, Marks, Violation, has_ended};
 pub(super) struct Omission {
     pub actors: Range<u32>,
     pub positions: Range<usize>,
+    /// An actor whose edge is then no longer enabled takes another, if it has one.
+    pub improvises: bool,
+}
+
+impl Omission {
+    pub fn new(actors: Range<u32>, positions: Range<usize>) -> Self {
+        Self { actors, positions, improvises: false }
+    }
 }
 
 pub(super) enum Walked {
@@ -74,6 +83,16 @@ pub(super) fn take(context: &mut Context, from: Option<usize>, label: Label) -> 
     taken.inspect(|&(_, len)| state[..len].copy_from_slice(&buffer[..len]))
 }
 
+/// Takes the first edge of the label's actor.
+fn improvise(context: &mut Context, from: Option<usize>, label: Label) -> Option<(Edge, usize)> {
+    let Context { system, scratch, state, spent, .. } = context;
+    let mut choice = None;
+    survey(*system, from.map(|len| &state[..len]), scratch, spent, |edge| {
+        choice = choice.or(Some(edge.choice).filter(|_| u32::from(edge.actor) == label.actor));
+    });
+    take(context, from, Label { choice: choice?, ..label })
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Walk {
     omission: Omission,
@@ -124,11 +143,13 @@ impl Walk {
             }
             let (position, label) = (self.position, path.labels.get(&context.workspace, self.position));
             self.position += 1;
-            let Omission { actors, positions } = &self.omission;
+            let Omission { actors, positions, improvises } = &self.omission;
             if position > 0 && label.moves_system() && actors.contains(&label.actor) && positions.contains(&position) {
                 continue;
             }
-            let Some((edge, target_len)) = take(context, (position > 0).then_some(len), label) else {
+            let from = (position > 0).then_some(len);
+            let taken = take(context, from, label).or_else(|| improvises.then(|| improvise(context, from, label))?);
+            let Some((edge, target_len)) = taken else {
                 if position == 0 {
                     return Ok(Walked::Nothing);
                 }

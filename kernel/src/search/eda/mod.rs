@@ -37,11 +37,12 @@ const MEMBER_BYTES: usize = 4096;
 /// The fuel after which a search that has found nothing gives up, unless its host has a time limit.
 const MAX_FUEL: u64 = 1 << 28;
 /// When the trail will be shortened anyway, the fuel without a real gain that counts as stagnation.
-const STAGNANT_FUEL: u64 = 10_000_000;
+const STAGNANT_FUEL: u64 = 5_000_000;
 /// The generations without a better path before the first restart. Each restart waits longer than the last.
 const RESTART_AFTER: u32 = 10;
-/// The shares of a refined generation that ignore the model, and that branch off the best path.
-const EXPLORERS: f32 = 0.2;
+/// The share of a refined generation that ignores the model: as a rule, and while the model is getting nowhere.
+const EXPLORERS: (f32, f32) = (0.2, 0.7);
+/// The share that branches off the best path.
 const BRANCHES: f32 = 0.5;
 /// The actions that one step learns at most.
 const LESSON: u32 = 256;
@@ -79,6 +80,7 @@ pub(super) struct Eda {
     best: Stack<Label>,
     best_rank: Rank,
     best_end: End,
+    best_temper: Temper,
     brood: Brood,
     pub generation: Option<Generation>,
     /// The generations since the best path improved.
@@ -104,6 +106,7 @@ impl Eda {
             best: Stack::default(),
             best_rank: Rank::WORST,
             best_end: End::Harmless,
+            best_temper: Temper::plain(Weights::Uniform),
             brood: Brood::default(),
             generation: None,
             stale: 0,
@@ -112,6 +115,19 @@ impl Eda {
             fuel: 0,
             fuel_at_gain: 0,
         }
+    }
+
+    /// One that starts with a counterexample, and only looks for a shorter one.
+    pub fn around(path: &Path, settings: &Settings, workspace: &mut Workspace) -> Result<Self, Full> {
+        let mut eda = Self::new(settings, workspace, Some(Grams::new(&settings.eda)));
+        (eda.best_rank, eda.best_end) =
+            (Rank::of_violation(path.steps), End::Violation(path.violation, path.cycle_start));
+        eda.bound = (path.labels.len() as u32).saturating_mul(2);
+        for position in 0..path.labels.len() {
+            let label = path.labels.get(workspace, position);
+            eda.best.push(workspace, label).inspect_err(|_| eda.release(workspace))?;
+        }
+        Ok(eda)
     }
 
     pub fn engine(&self) -> Engine {
@@ -206,13 +222,21 @@ impl Eda {
             // A path that is a little longer than the best still has something to teach.
             plan.max_steps = plan.max_steps.min(steps + steps / 4);
         }
-        let is_first_guess = self.generation.is_none() && self.brood.paths == 0;
-        if self.learns && (self.grams.is_empty() || (!is_first_guess && happens(&mut self.random, EXPLORERS))) {
-            plan.temper = Temper::explorer(&mut self.random);
-        } else if self.learns {
-            plan.temper = Temper::offspring(&mut self.random);
+        if !self.learns {
+            return plan;
         }
-        if self.learns && self.generation.is_some() && !self.grams.is_empty() && happens(&mut self.random, BRANCHES) {
+        // The very first path shows what a given model or counterexample is worth as it stands.
+        let is_first = self.generation.is_none() && self.brood.paths == 0;
+        let is_lost = self.stale > 0 && !self.has_counterexample();
+        let explorers = if is_lost { EXPLORERS.1 } else { EXPLORERS.0 };
+        let explores = self.grams.is_empty() || (!is_first && happens(&mut self.random, explorers));
+        plan.temper = match explores {
+            true => Temper::explorer(&mut self.random),
+            false => Temper::offspring(self.best_temper, &mut self.random),
+        };
+        if is_first {
+            plan.inherited = self.best.len() as u32;
+        } else if (self.has_counterexample() || !explores) && happens(&mut self.random, BRANCHES) {
             plan.inherited = below(&mut self.random, self.best.len() as u32);
         }
         plan
@@ -230,7 +254,7 @@ impl Eda {
         }
         if rank <= self.best_rank {
             core::mem::swap(&mut self.best, &mut self.sampler.labels);
-            (self.best_rank, self.best_end) = (rank, end);
+            (self.best_rank, self.best_end, self.best_temper) = (rank, end, self.sampler.plan.temper);
         }
         if self.learns {
             self.selection.offer(workspace, rank, actions)?;

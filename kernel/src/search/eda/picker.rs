@@ -16,6 +16,8 @@ use crate::system::{Edge, Label};
 const LACKING: f32 = 0.002;
 /// How far an explorer's weights spread, as a natural logarithm. The widest makes them strict priorities.
 const SPREADS: [f32; 4] = [3.0, 8.0, 1000.0, 1000.0];
+/// How often an explorer may go against its bias. Some bugs need a rare action just once, at the right moment.
+const WHIMS: [f32; 6] = [0.0, 0.0, 0.0, 0.02, 0.1, 0.25];
 
 pub(super) fn happens(random: &mut Random, probability: f32) -> bool {
     fraction(random.next_u64()) < probability
@@ -58,29 +60,38 @@ pub(super) struct Temper {
     schedule: Schedule,
     /// A claim that may stay where it is considers leaving on one step in 2 to this power.
     claim_patience: u32,
+    /// The share of steps on which the weights are ignored.
+    whims: f32,
     pub seed: u64,
 }
 
 impl Temper {
     pub fn plain(weights: Weights) -> Self {
-        Self { weights, schedule: Schedule::Free, claim_patience: 0, seed: 0 }
+        Self { weights, schedule: Schedule::Free, claim_patience: 0, whims: 0.0, seed: 0 }
     }
 
-    pub fn offspring(random: &mut Random) -> Self {
-        Self { claim_patience: below(random, 16).saturating_sub(7), ..Self::plain(Weights::Learned) }
+    /// Follows the model, and half of the time also the schedule of its parent, which the model cannot express.
+    pub fn offspring(parent: Self, random: &mut Random) -> Self {
+        let own = Self { claim_patience: claim_patience(random), ..Self::plain(Weights::Learned) };
+        if happens(random, 0.5) { Self { schedule: parent.schedule, seed: parent.seed, ..own } } else { own }
     }
 
     /// Uniform choices all make much the same path in a large system. A lasting bias reaches its corners.
     pub fn explorer(random: &mut Random) -> Self {
         let spread = SPREADS.get(below(random, SPREADS.len() as u32 + 1) as usize);
-        let schedules = [Schedule::Free, Schedule::Free, Schedule::Ranked, Schedule::Rotating];
+        let schedules = [Schedule::Free, Schedule::Free, Schedule::Ranked, Schedule::Ranked, Schedule::Rotating];
         Self {
             weights: spread.map_or(Weights::Uniform, |&spread| Weights::Biased(spread)),
             schedule: schedules[below(random, schedules.len() as u32) as usize],
+            claim_patience: claim_patience(random),
+            whims: WHIMS[below(random, WHIMS.len() as u32) as usize],
             seed: random.next_u64(),
-            ..Self::offspring(random)
         }
     }
+}
+
+fn claim_patience(random: &mut Random) -> u32 {
+    below(random, 16).saturating_sub(7)
 }
 
 /// An edge that was picked.
@@ -118,9 +129,10 @@ impl<'a> Picker<'a> {
         random: &mut Random,
     ) -> Self {
         let is_mutated = happens(random, settings.mutation);
+        let weights = if happens(random, temper.whims) { Weights::Uniform } else { temper.weights };
         Self {
             grams,
-            temper: if is_mutated { Temper::plain(Weights::Uniform) } else { temper },
+            temper: if is_mutated { Temper::plain(Weights::Uniform) } else { Temper { weights, ..temper } },
             contexts: history.contexts(settings.context_len()),
             shortest_context: if settings.is_refined { 0 } else { settings.context_len() },
             longest_context: settings.context_len(),

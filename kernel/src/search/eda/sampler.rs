@@ -52,7 +52,7 @@ pub(super) enum End {
 
 #[derive(Debug)]
 pub(super) struct Sampler {
-    plan: Plan,
+    pub plan: Plan,
     pub labels: Stack<Label>,
     state: Saved,
     revisits: Revisits,

@@ -23,7 +23,7 @@ pub struct EdaSettings {
     /// After the first violation, the generations without a shorter one that end the search.
     pub stagnation: u32,
     /// Adds back-off, biased explorers, branching from the best path, walks through repeated states, and restarts.
-    pub(super) is_refined: bool,
+    pub(in crate::search) is_refined: bool,
 }
 
 impl EdaSettings {

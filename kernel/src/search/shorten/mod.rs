@@ -1,18 +1,24 @@
 //! Shortens a counterexample, whichever engine found it.
 //!
-//! An exact search comes first, since on a small model it settles the matter. Failing that, cheap methods take turns
+//! A brief exact search comes first, since on a small model it settles the matter. Failing that, cheap methods take turns
 //! until a whole round gains nothing, and the exact search gets a last try below the new length. The best path is at
 //! all times a replayed counterexample, so the work can stop at any step.
 
+mod bystanders;
+mod methods;
 mod omissions;
 mod survey;
 
+use self::bystanders::Census;
+use self::methods::{Method, Rota};
 use self::omissions::Omissions;
 use self::survey::{Survey, Surveyed};
 use super::cheapest::Scope;
 use super::context::Context;
-use super::path::{Path, Retrace};
+use super::eda::{Eda, EdaSettings};
+use super::path::{Path, Retrace, Status};
 use super::walk::{Omission, Walk, Walked};
+use super::{Goal, Settings};
 use crate::memory::{Full, Workspace};
 use crate::system::Actors;
 
@@ -23,22 +29,8 @@ pub(super) struct Effort {
     pub exact: u64,
     /// For each turn of any other method.
     pub turn: u64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Method {
-    /// Look for a finite counterexample of any length in place of a lasso.
-    FiniteWitness,
-    Exact,
-    DropActors,
-    DropDetours,
-    Shortcuts,
-    DropStretches,
-    /// An exact search in which only the actors of the path move.
-    SameActors,
-    /// The same with this one actor more, who may do the job of others sooner.
-    OneMoreActor(u8),
-    LastExact,
+    /// For the last exact search.
+    pub last: u64,
 }
 
 #[derive(Debug)]
@@ -47,6 +39,8 @@ enum Task {
     Choosing,
     Omitting(Omissions, Option<Walk>),
     Surveying(Survey),
+    Counting(Census),
+    Breeding(Eda),
     Retracing(Retrace),
     Confirming(Path, Walk),
 }
@@ -60,23 +54,24 @@ pub(super) struct Shortener {
     deadline: u64,
     /// The actors that do not move on the best path.
     idle: Actors,
-    gained_in_round: bool,
-    gained_since_exact: bool,
+    rota: Rota,
+    /// Whether the last survey saw all of its part of the system.
+    exhausted: bool,
     /// An exact search has seen everything shorter than what it found.
     settled: bool,
 }
 
 impl Shortener {
-    pub fn new(path: &Path, workspace: &Workspace, effort: Effort, may_have_finite_witness: bool) -> Self {
-        let seeks_witness = may_have_finite_witness && path.cycle_start.is_some();
+    pub fn new(path: &Path, workspace: &Workspace, effort: Effort, goal: Goal) -> Self {
+        let seeks_witness = goal == Goal::FaultsAndCycles && path.cycle_start.is_some();
         Self {
             effort,
             method: Some(if seeks_witness { Method::FiniteWitness } else { Method::Exact }),
             task: Task::Choosing,
             deadline: 0,
             idle: idle_actors(path, workspace),
-            gained_in_round: false,
-            gained_since_exact: false,
+            rota: Rota::default(),
+            exhausted: false,
             settled: false,
         }
     }
@@ -90,71 +85,61 @@ impl Shortener {
         self.is_done() && self.settled && best.cycle_start.is_none()
     }
 
-    pub fn step(&mut self, best: &mut Path, context: &mut Context) {
+    pub fn step(&mut self, best: &mut Path, seed: u64, context: &mut Context) {
         context.spent += 1;
-        let turn_is_over = self.work(best, context).unwrap_or_else(|Full| {
-            self.settled = false;
+        let turn_is_over = self.work(best, seed, context).unwrap_or_else(|Full| {
+            (self.settled, self.exhausted) = (false, false);
             true
         });
         if turn_is_over {
             self.release(&mut context.workspace);
-            self.method = self.method.and_then(|method| self.method_after(method, context));
+            // If the movers alone were too many to search, one more will not help.
+            let may_widen =
+                (self.exhausted || self.method != Some(Method::SameActors)) && context.spent < self.deadline;
+            let method = self.method.filter(|_| !self.settled);
+            self.method = method.and_then(|method| self.rota.after(method, may_widen, &self.idle));
         }
     }
 
-    fn method_after(&mut self, method: Method, context: &Context) -> Option<Method> {
-        let more_actors_from = match method {
-            _ if self.settled => return None,
-            Method::FiniteWitness => return Some(Method::Exact),
-            Method::Exact => return Some(Method::DropActors),
-            Method::DropActors => return Some(Method::DropDetours),
-            Method::DropDetours => return Some(Method::Shortcuts),
-            Method::Shortcuts => return Some(Method::DropStretches),
-            Method::DropStretches => return Some(Method::SameActors),
-            Method::LastExact => return None,
-            Method::SameActors => Some(0),
-            Method::OneMoreActor(actor) => actor.checked_add(1),
-        };
-        let newcomer = more_actors_from.and_then(|first| (first..=u8::MAX).find(|&actor| self.idle.contains(actor)));
-        match newcomer {
-            Some(actor) if context.spent < self.deadline => Some(Method::OneMoreActor(actor)),
-            _ if core::mem::take(&mut self.gained_in_round) => Some(Method::DropActors),
-            _ => self.gained_since_exact.then_some(Method::LastExact),
-        }
-    }
-
-    fn begin(&mut self, method: Method, best: &Path, context: &Context) -> Task {
-        let Effort { exact, turn } = self.effort;
+    fn begin(&mut self, method: Method, best: &Path, seed: u64, context: &mut Context) -> Result<Task, Full> {
+        let Effort { exact, turn, last } = self.effort;
         let scope = Scope { cycles: best.cycle_start.is_some(), ..Scope::default() };
         let survey = |scope, allowance| Task::Surveying(Survey::new(context, best.steps, scope, allowance));
         if !matches!(method, Method::OneMoreActor(_)) {
-            self.deadline = context.spent.saturating_add(turn);
+            self.extend_turn(context);
         }
-        match method {
+        Ok(match method {
             Method::FiniteWitness => Task::Surveying(Survey::new(context, u64::MAX, Scope::default(), exact.max(turn))),
             Method::Exact => survey(scope, exact),
             Method::DropActors => Task::Omitting(Omissions::ACTORS, None),
             Method::DropDetours => Task::Omitting(Omissions::DETOURS, None),
             Method::Shortcuts => survey(Scope { closed: true, ..scope }, turn),
-            Method::DropStretches => Task::Omitting(Omissions::stretches(best), None),
+            Method::DropStretches | Method::Improvise => Task::Omitting(Omissions::stretches(best), None),
+            Method::Census => Task::Counting(Census::default()),
             Method::SameActors => survey(Scope { idle: self.idle, ..scope }, turn / 2),
             Method::OneMoreActor(actor) => {
                 let mut idle = self.idle;
                 idle.set(actor, false);
-                survey(Scope { idle, ..scope }, turn / 8)
+                survey(Scope { idle, ..scope }, turn / 4)
             }
-            Method::LastExact => survey(scope, turn),
-        }
+            Method::Resample => {
+                Task::Breeding(Eda::around(best, &breeding(seed ^ context.spent), &mut context.workspace)?)
+            }
+            Method::LastExact => survey(scope, last),
+        })
     }
 
     /// True when the present method has had its turn.
-    fn work(&mut self, best: &mut Path, context: &mut Context) -> Result<bool, Full> {
+    fn work(&mut self, best: &mut Path, seed: u64, context: &mut Context) -> Result<bool, Full> {
         let Some(method) = self.method else { return Ok(true) };
         match &mut self.task {
-            Task::Choosing => self.task = self.begin(method, best, context),
+            Task::Choosing => self.task = self.begin(method, best, seed, context)?,
             Task::Omitting(_, None) if context.spent >= self.deadline => return Ok(true),
             Task::Omitting(omissions, walk @ None) => match omissions.next(best, &self.idle, context) {
-                Some(omission) => *walk = omission.map(|omission| Walk::new(omission, best.steps)),
+                Some(omission) => {
+                    let improvises = method == Method::Improvise;
+                    *walk = omission.map(|omission| Walk::new(Omission { improvises, ..omission }, best.steps));
+                }
                 None => return Ok(true),
             },
             Task::Omitting(_, attempt @ Some(_)) => {
@@ -169,12 +154,27 @@ impl Shortener {
             }
             Task::Surveying(survey) => {
                 if let Surveyed::Done { better, complete } = survey.step(best, context)? {
+                    self.exhausted = survey.is_exhausted;
                     self.settled = complete && (method != Method::FiniteWitness || better.is_some());
                     self.release(&mut context.workspace);
                     let Some(retrace) = better else { return Ok(true) };
                     self.task = Task::Retracing(retrace);
                 }
             }
+            Task::Counting(census) => {
+                let Some(bystanders) = census.step(best, &self.idle, context)? else { return Ok(false) };
+                self.rota.bystanders = bystanders;
+                return Ok(true);
+            }
+            Task::Breeding(eda) => match eda.step(&breeding(seed), context)? {
+                Status::Running => {}
+                Status::Sampled(path) => {
+                    eda.release(&mut context.workspace);
+                    let walk = Walk::new(Omission::default(), best.steps);
+                    self.task = Task::Confirming(path, walk);
+                }
+                _ => return Ok(true),
+            },
             Task::Retracing(retrace) => {
                 if let Some(path) = retrace.step(context).map_err(|_| Full)? {
                     self.task = Task::Confirming(path, Walk::new(Omission::default(), u64::MAX));
@@ -192,10 +192,16 @@ impl Shortener {
         Ok(false)
     }
 
+    fn extend_turn(&mut self, context: &Context) {
+        self.deadline = context.spent.saturating_add(self.effort.turn * self.method.map_or(1, Method::turns));
+    }
+
     fn adopt(&mut self, best: &mut Path, better: Path, context: &mut Context) {
         core::mem::replace(best, better).labels.release(&mut context.workspace);
         self.idle = idle_actors(best, &context.workspace);
-        (self.gained_in_round, self.gained_since_exact) = (true, true);
+        // A method keeps its turn for as long as it gains.
+        self.extend_turn(context);
+        self.rota.note_gain();
     }
 
     pub fn release(&mut self, workspace: &mut Workspace) {
@@ -203,6 +209,8 @@ impl Shortener {
             Task::Choosing | Task::Omitting(_, None) => {}
             Task::Omitting(_, Some(walk)) => walk.release(workspace),
             Task::Surveying(survey) => survey.release(workspace),
+            Task::Counting(census) => census.release(workspace),
+            Task::Breeding(eda) => eda.release(workspace),
             Task::Retracing(retrace) => retrace.release(workspace),
             Task::Confirming(path, walk) => {
                 path.labels.release(workspace);
@@ -211,6 +219,10 @@ impl Shortener {
         }
         self.task = Task::Choosing;
     }
+}
+
+fn breeding(seed: u64) -> Settings {
+    Settings { seed, eda: EdaSettings { population: 20, ..EdaSettings::default() }, ..Settings::default() }
 }
 
 fn idle_actors(path: &Path, workspace: &Workspace) -> Actors {

@@ -34,7 +34,7 @@ impl Omissions {
                 let actors = *start..*start + *width;
                 (*width, *start) = if actors.end == 256 { (*width / 2, 0) } else { (*width, actors.end) };
                 let anyone_moves = actors.clone().any(|actor| !idle.contains(actor as u8));
-                Some(anyone_moves.then_some(Omission { actors, positions: 0..len }))
+                Some(anyone_moves.then_some(Omission::new(actors, 0..len)))
             }
             Self::Detours { position, .. } if *position >= len => None,
             Self::Detours { position, attempt } => {
@@ -48,12 +48,12 @@ impl Omissions {
                 };
                 context.spent += (len - start) as u64 / 16;
                 (*position, *attempt) = if *attempt == 2 { (start + 1, 0) } else { (start, *attempt + 1) };
-                Some(end.map(|end| Omission { actors: label.actor..label.actor + 1, positions: start..end }))
+                Some(end.map(|end| Omission::new(label.actor..label.actor + 1, start..end)))
             }
             Self::Stretches { width, end } => {
                 let positions = (*end).min(len).saturating_sub(*width)..(*end).min(len);
                 (*width, *end) = if positions.start == 0 { (*width / 2, len) } else { (*width, positions.start) };
-                Some(Some(Omission { actors: EVERYONE, positions }))
+                Some(Some(Omission::new(EVERYONE, positions)))
             }
         }
     }

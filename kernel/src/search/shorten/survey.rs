@@ -45,7 +45,13 @@ pub(super) struct Survey {
     /// The fuel for each phase, and the reading at which the present one must end.
     allowance: u64,
     deadline: u64,
+    /// How many states widening has stored, how many it has expanded, and for what fuel.
+    stored: u64,
+    widened: u64,
+    widening_fuel: u64,
     complete: bool,
+    /// Whether it has measured the way to every state in its scope.
+    pub is_exhausted: bool,
     tour: Tour,
     best: Option<Tour>,
 }
@@ -59,7 +65,11 @@ impl Survey {
             below,
             allowance,
             deadline: context.spent.saturating_add(allowance),
+            stored: 0,
+            widened: 0,
+            widening_fuel: 0,
             complete: false,
+            is_exhausted: false,
             tour: Tour::new(scope.idle),
             best: None,
         }
@@ -74,10 +84,12 @@ impl Survey {
         let has_fuel = context.spent < self.deadline;
         // The later phases need memory too.
         let has_room = context.workspace.free() > context.workspace.capacity() / 4;
+        // Measuring expands every stored state, which is far more than widening does when states have many edges.
+        let is_measurable = self.stored.saturating_mul(self.widening_fuel) / self.widened.max(1) < self.allowance;
         match self.phase {
             Phase::Seeding { .. } | Phase::Widening(_) if context.grows(&mut self.search.store) => Ok(Surveyed::NotYet),
             Phase::Seeding { position, last } => self.seed(path, context, position, last),
-            Phase::Widening(expansion) if has_fuel && has_room && expansion.state != self.search.store.end() => {
+            Phase::Widening(expansion) if is_measurable && has_room && expansion.state != self.search.store.end() => {
                 self.widen(context, expansion)
             }
             // The stored states bound this phase.
@@ -101,21 +113,23 @@ impl Survey {
             Some((_, len)) => {
                 let state = &context.state[..len];
                 let (last, _) = store.insert(&mut context.workspace, store::tag(state), state)?;
-                self.phase = Phase::Seeding { position: position + 1, last };
+                (self.phase, self.stored) = (Phase::Seeding { position: position + 1, last }, self.stored + 1);
                 Ok(Surveyed::NotYet)
             }
-            None => Ok(self.begin(Phase::Widening(Expansion::of(StateId::FIRST)), context, self.allowance / 4)),
+            None => Ok(self.begin(Phase::Widening(Expansion::of(StateId::FIRST)), context, u64::MAX)),
         }
     }
 
     fn widen(&mut self, context: &mut Context, mut expansion: Expansion) -> Result<Surveyed, Full> {
-        let store = &mut self.search.store;
+        let (store, before) = (&mut self.search.store, context.spent);
         if context.expand_alone(store, &mut expansion, &mut Tally::default()) != Expanded::Partly {
+            self.widened += 1;
             expansion = Expansion::of(store.next(&context.workspace, expansion.state));
         }
+        self.widening_fuel += context.spent - before;
         for index in 0..context.batch.len() {
             if let (entry, Some(state)) = context.batch.get(index) {
-                store.insert(&mut context.workspace, entry.tag, state)?;
+                self.stored += u64::from(store.insert(&mut context.workspace, entry.tag, state)?.1);
             }
         }
         self.phase = Phase::Widening(expansion);
@@ -127,6 +141,7 @@ impl Survey {
             true => Some(self.search.step(context)?),
             false => self.search.conclude(&mut context.workspace, false)?,
         };
+        self.is_exhausted = may_go_on;
         match status {
             Some(Status::Running) => return Ok(Surveyed::NotYet),
             Some(Status::Found { retrace, shortest }) => {
