@@ -1,0 +1,120 @@
+//! A running check, and its results.
+
+use std::num::NonZeroUsize;
+
+use gimlet_kernel::{self as kernel, Engine, Reason};
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+
+use crate::budget::Budget;
+use crate::counterexample::Counterexample;
+use crate::js;
+
+const DEFAULT_MEMORY: u64 = 256 << 20;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Options {
+    properties: Vec<String>,
+    fair: bool,
+    ignore: Vec<Ignorable>,
+    engine: Engine,
+    memory: Option<u64>,
+    depth: Option<u32>,
+    seed: u64,
+    max_errors: Option<NonZeroUsize>,
+    shorten: Option<bool>,
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Ignorable {
+    Deadlock,
+    Assertion,
+}
+
+impl From<Options> for kernel::Options {
+    fn from(given: Options) -> Self {
+        let mut options = Self::default();
+        options.properties = given.properties;
+        options.fair = given.fair;
+        options.ignore_deadlocks = given.ignore.contains(&Ignorable::Deadlock);
+        options.ignore_assertions = given.ignore.contains(&Ignorable::Assertion);
+        options.engine = given.engine;
+        options.depth = given.depth;
+        options.seed = given.seed;
+        options.max_errors = given.max_errors.map_or(options.max_errors, NonZeroUsize::get);
+        options.shorten = given.shorten.unwrap_or(options.shorten);
+        options
+    }
+}
+
+/// A running check. `finish` and `stop` end it, and free it.
+#[wasm_bindgen]
+pub struct Check(kernel::Check<Budget>, kernel::Model);
+
+impl Check {
+    pub fn new(model: &kernel::Model, options: Options) -> Result<Self, JsValue> {
+        let bytes = options.memory.unwrap_or(DEFAULT_MEMORY);
+        let budget = Budget::reserve(bytes)
+            .ok_or_else(|| js::refusal(format!("cannot have {bytes} bytes of memory here; ask for less")))?;
+        Ok(Self(kernel::Check::new(model, &options.into(), budget).map_err(js::error)?, model.clone()))
+    }
+}
+
+#[wasm_bindgen]
+impl Check {
+    /// The names of the properties, in the order of the results.
+    pub fn properties(&self) -> Vec<String> {
+        self.0.properties().map(String::from).collect()
+    }
+
+    /// Works for about `fuel` transitions. Returns `null` once all is done.
+    #[wasm_bindgen(unchecked_return_type = "Progress | null")]
+    pub fn run(&mut self, fuel: f64) -> Result<JsValue, JsValue> {
+        Ok(js::write(&self.0.run(js::whole("fuel", fuel)?)))
+    }
+
+    /// Runs to the end.
+    pub fn finish(self) -> Results {
+        Results(self.0.finish(), self.1)
+    }
+
+    /// Ends now: what is undecided is inconclusive, and a counterexample is the best so far.
+    pub fn stop(
+        self,
+        #[wasm_bindgen(unchecked_optional_param_type = "\"interrupted\" | \"time\"")] reason: Option<String>,
+    ) -> Results {
+        Results(self.0.stop(if reason.as_deref() == Some("time") { Reason::Time } else { Reason::Interrupted }), self.1)
+    }
+}
+
+/// What a check found.
+#[wasm_bindgen]
+pub struct Results(kernel::Report, kernel::Model);
+
+#[wasm_bindgen]
+impl Results {
+    /// What `gimlet check --json` prints, but for `seconds`.
+    #[wasm_bindgen(unchecked_return_type = "Report")]
+    pub fn report(&self) -> JsValue {
+        js::write(&self.0)
+    }
+
+    /// The report without its counterexamples, which may have millions of steps.
+    #[wasm_bindgen(unchecked_return_type = "Report")]
+    pub fn verdicts(&self) -> JsValue {
+        let mut report = self.0.clone();
+        for outcome in &mut report.results {
+            (outcome.counterexample, outcome.others) = (None, Vec::new());
+        }
+        js::write(&report)
+    }
+
+    /// The counterexample of the result with this index; or with `other`, that one of its `others`.
+    pub fn counterexample(&self, result: usize, other: Option<usize>) -> Option<Counterexample> {
+        let outcome = self.0.results.get(result)?;
+        let found = other.map_or(outcome.counterexample.as_ref(), |other| outcome.others.get(other))?;
+        Some(Counterexample(found.clone(), self.1.clone()))
+    }
+}

@@ -1,0 +1,116 @@
+//! Compiles a model from files in memory.
+
+use std::collections::BTreeMap;
+
+use gimlet_kernel::{self as kernel, Includes, SourceFile, Trail};
+use serde::Deserialize;
+use wasm_bindgen::prelude::*;
+
+use crate::check::Check;
+use crate::counterexample::Counterexample;
+use crate::graph::StateGraph;
+use crate::js;
+use crate::simulation::Simulation;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Source {
+    main: String,
+    files: BTreeMap<String, String>,
+    #[serde(default)]
+    defines: Vec<String>,
+    #[serde(default)]
+    claims: Vec<String>,
+    #[serde(default)]
+    ltl: Vec<String>,
+}
+
+impl Source {
+    fn file(&self, name: &str) -> Result<SourceFile, String> {
+        let text = self.files.get(name).ok_or_else(|| format!("there is no file named `{name}`"))?;
+        Ok(SourceFile::new(name, text))
+    }
+}
+
+impl Includes for Source {
+    fn include(&mut self, from: &str, path: &str) -> Result<SourceFile, String> {
+        let mut beside: Vec<&str> = from.split('/').collect();
+        beside.pop();
+        for part in path.split('/') {
+            match part {
+                "." => {}
+                ".." if beside.last().is_some_and(|&last| last != "..") => drop(beside.pop()),
+                name => beside.push(name),
+            }
+        }
+        self.file(&beside.join("/")).or_else(|_| self.file(path))
+    }
+}
+
+/// Reads a model. Throws a `GimletError` if it is not valid.
+#[wasm_bindgen]
+pub fn compile(#[wasm_bindgen(unchecked_param_type = "Source")] source: &JsValue) -> Result<Model, JsValue> {
+    let mut given: Source = js::read("source", source)?;
+    let main = given.file(&given.main).map_err(js::refusal)?;
+    let is_graph = given.main.to_ascii_lowercase().ends_with(".aut");
+    let mut source = if is_graph { kernel::Source::aldebaran(main) } else { kernel::Source::promela(main) };
+    for name in &given.claims {
+        source = source.claims(given.file(name).map_err(js::refusal)?);
+    }
+    source = given.defines.iter().fold(source, kernel::Source::define);
+    source = given.ltl.iter().fold(source, kernel::Source::ltl);
+    kernel::Model::compile(&source, &mut given).map(Model).map_err(js::error)
+}
+
+/// Executes a trail file, with the defines, claims and formulas that it records in place of the source's.
+/// Throws a `GimletError` if it does not fit the model.
+#[wasm_bindgen]
+pub fn replay(
+    #[wasm_bindgen(unchecked_param_type = "Source")] source: &JsValue,
+    trail: &[u8],
+) -> Result<Counterexample, JsValue> {
+    let mut given: Source = js::read("source", source)?;
+    let trail = Trail::from_bytes(trail).map_err(js::refusal)?;
+    let source = trail.source(given.file(&given.main).map_err(js::refusal)?);
+    let model = kernel::Model::compile(&source, &mut given).map_err(js::error)?;
+    Ok(Counterexample(model.replay(&trail).map_err(js::refusal)?, model))
+}
+
+/// A model that is ready to check or simulate.
+#[wasm_bindgen]
+pub struct Model(pub(crate) kernel::Model);
+
+#[wasm_bindgen]
+impl Model {
+    /// The warnings about the source.
+    #[wasm_bindgen(unchecked_return_type = "Diagnostic[]")]
+    pub fn warnings(&self) -> JsValue {
+        js::write(&self.0.warnings())
+    }
+
+    /// The names of the properties that a check covers by default.
+    pub fn properties(&self) -> Result<Vec<String>, JsValue> {
+        let check = kernel::Check::new(&self.0, &kernel::Options::default(), []).map_err(js::error)?;
+        Ok(check.properties().map(String::from).collect())
+    }
+
+    /// Starts a check. Throws a `GimletError` if an option is wrong, or the memory cannot be had.
+    pub fn check(
+        &self,
+        #[wasm_bindgen(unchecked_optional_param_type = "Options")] options: JsValue,
+    ) -> Result<Check, JsValue> {
+        Check::new(&self.0, js::read("options", &options)?)
+    }
+
+    /// The state graph, cut to the `states` nearest the initial one, and to 64 MiB.
+    pub fn graph(&self, states: f64) -> Result<StateGraph, JsValue> {
+        let mut options = kernel::GraphOptions::default();
+        options.max_states = js::whole("states", states)?.try_into().unwrap_or(u32::MAX);
+        Ok(StateGraph(kernel::Exploration::new(&self.0, &options).map_err(js::error)?.finish()))
+    }
+
+    /// Starts a run in the initial state.
+    pub fn simulate(&self, seed: Option<f64>) -> Result<Simulation, JsValue> {
+        Ok(Simulation(kernel::Simulation::new(&self.0, js::whole("seed", seed.unwrap_or(0.0))?)))
+    }
+}

@@ -1,0 +1,211 @@
+/** A model's text, and all else that decides what it means. */
+export interface Source {
+  /** The name of the model among `files`. It is Promela, unless the name ends in `.aut`. */
+  main: string;
+  /** Texts by name. `#include` looks beside the including file, and then for the name as written. */
+  files: Record<string, string>;
+  /** Each `NAME` or `NAME=VALUE`. */
+  defines?: string[];
+  /** The names of files of never claims or `ltl` blocks. */
+  claims?: string[];
+  /** Formulas to check, whatever `Options.properties` says. */
+  ltl?: string[];
+}
+
+export type Engine = "auto" | "bfs" | "dfs" | "astar" | "random" | "eda";
+export type Violation = "assertion" | "deadlock" | "runtime" | "claim" | "cycle";
+export type Reason = "memory" | "time" | "interrupted" | "incomplete" | "unsupported" | "internal";
+
+/** The options of `gimlet check`. */
+export interface Options {
+  /** By default, or if empty: safety and every property that the model has. */
+  properties?: string[];
+  fair?: boolean;
+  ignore?: ("deadlock" | "assertion")[];
+  engine?: Engine;
+  /** The budget in bytes, below 2 GiB. By default 256 MiB. */
+  memory?: number;
+  depth?: number;
+  seed?: number;
+  max_errors?: number;
+  shorten?: boolean;
+}
+
+/** What is thrown for a bad model, option or trail. */
+export interface GimletError extends Error {
+  name: "GimletError";
+  diagnostics: Diagnostic[];
+}
+
+/** Lines and columns count from 1, columns in code points. They are 0 when a whole file is meant. */
+export interface Position {
+  file: string;
+  line: number;
+  column: number;
+}
+
+export interface Diagnostic extends Position {
+  severity: "error" | "warning";
+  message: string;
+  help?: string;
+  notes?: (Position & { message: string })[];
+}
+
+export interface Statement extends Position {
+  process: string;
+  text: string;
+}
+
+export interface Value {
+  name: string;
+  /** The process that it belongs to, unless it is global. */
+  pid?: number;
+  /** A number or a name; for a channel its messages, such as `[(ack, 1), (ack, 0)]`. */
+  value: string;
+}
+
+/**
+ * To pair receives with sends, keep a list for each `channel_id`: a send inserts at its `slot`, and a receive takes
+ * what is at its own. A rendezvous has no slot, and its receive is the step after its send.
+ */
+export interface Message {
+  /** `copy` is a receive that leaves the message in the channel. */
+  operation: "send" | "receive" | "copy";
+  channel: string;
+  channel_id: number;
+  slot?: number;
+  value: string;
+}
+
+export interface Step extends Statement {
+  pid: number;
+  changes: Value[];
+  messages?: Message[];
+  output?: string;
+  notes?: string[];
+}
+
+export interface Process {
+  pid: number;
+  name: string;
+  valid_end: boolean;
+  /** The statements among which it chooses next, and the values that they read. */
+  next: Statement[];
+  reads: Value[];
+}
+
+export interface Ending {
+  /** Absent at a valid end. */
+  violation?: Violation;
+  message: string;
+  culprit?: Position;
+}
+
+interface Violated {
+  kind: Violation;
+  message: string;
+  steps: number;
+  shortest: boolean;
+  /** For a cycle, the steps before it. Equal to `steps` when the run ends and its last state repeats. */
+  cycle_start?: number;
+  culprit?: Position;
+  /** For a deadlock, every process. For a cycle, those that never move in it. */
+  stuck: Process[];
+}
+
+export interface Summary extends Violated {
+  property: string;
+}
+
+export interface Traced extends Violated {
+  trace: Step[];
+  values: Value[];
+}
+
+export interface Outcome extends Partial<Traced> {
+  property: string;
+  verdict: "holds" | "violated" | "inconclusive";
+  reason?: Reason;
+  engine: Engine;
+  states: number;
+  transitions: number;
+  peak_bytes: number;
+  others?: Traced[];
+  notes?: string[];
+  unreached?: Statement[];
+  generation?: Generation;
+  ngrams?: Ngram[];
+}
+
+export interface Report {
+  schema: number;
+  results: Outcome[];
+  diagnostics: Diagnostic[];
+}
+
+export interface Progress {
+  /** An index into `Check.properties()`. */
+  property: number;
+  engine: Engine;
+  states: number;
+  transitions: number;
+  bytes: number;
+  /** The length of the best counterexample so far, while a shorter one is sought. */
+  steps?: number;
+  generation?: Generation;
+}
+
+/** A finished generation of the EDA. Lower fitness is better, and 0 is a violation. */
+export interface Generation {
+  number: number;
+  best_fitness: number;
+  mean_fitness: number;
+  best_steps?: number;
+}
+
+/** Statements that ran one after another on the EDA's best paths, and how often. */
+export interface Ngram {
+  statements: Statement[];
+  count: number;
+}
+
+export interface Graph {
+  complete: boolean;
+  reason?: Reason;
+  nodes: GraphNode[];
+  edges: GraphEdge[];
+}
+
+export interface GraphNode {
+  id: number;
+  initial: boolean;
+  deadlock: boolean;
+  valid_end: boolean;
+  /** Some of its edges may be missing. */
+  partial: boolean;
+}
+
+export interface GraphEdge {
+  id: number;
+  from: number;
+  /** Absent after a run-time error, or if it starts an `endless` atomic run. */
+  to?: number;
+  endless: boolean;
+  label: string;
+  steps: number;
+  moves: (Statement & { pid: number })[];
+  fault?: { kind: Violation; message: string; culprit?: Position };
+}
+
+export interface GraphState {
+  values: Value[];
+  locals: Value[];
+  processes: Process[];
+}
+
+/** A point that a counterexample passes, after so many steps. What the graph lacks is absent. */
+export interface GraphVisit {
+  steps: number;
+  edge?: number;
+  node?: number;
+}
