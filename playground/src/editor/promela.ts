@@ -1,0 +1,48 @@
+// Colours for Promela. Errors come from the kernel, so this need only find words.
+
+import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import { tags } from "@lezer/highlight";
+
+const words = (list: string) => new Set(list.split(/\s+/));
+
+const KEYWORDS = words(`active assert atomic break D_proctype d_step do else empty enabled eval fi for full get_priority
+  goto hidden if in init inline len local ltl nempty never nfull notrace od of pc_value printf printm priority proctype
+  provided return run select set_priority show skip trace typedef unless xr xs`);
+const TYPES = words("bit bool byte chan int mtype pid short unsigned");
+const ATOMS = words("_ _last _nr_pr _pid _priority false np_ timeout true");
+
+const language = StreamLanguage.define({
+  name: "promela",
+  startState: () => ({ inComment: false }),
+  token(stream, state) {
+    if (state.inComment || stream.match("/*")) {
+      state.inComment = !stream.match(/^.*?\*\//);
+      if (state.inComment) stream.skipToEnd();
+      return "comment";
+    }
+    if (stream.eatSpace()) return null;
+    if (stream.match(/^\/\/.*/)) return "comment";
+    if (stream.match(/^#\s*\w+/)) return "meta";
+    if (stream.match(/^"(\\.|[^"\\])*"?|^'(\\.|[^'\\])'/)) return "string";
+    if (stream.match(/^\d\w*/)) return "number";
+    if (stream.match(/^(::|->)/)) return "keyword";
+    if (stream.match(/^\w+/)) {
+      const word = stream.current();
+      return KEYWORDS.has(word) ? "keyword" : TYPES.has(word) ? "typeName" : ATOMS.has(word) ? "number" : null;
+    }
+    stream.next();
+    return null;
+  },
+  languageData: { commentTokens: { line: "//", block: { open: "/*", close: "*/" } } },
+});
+
+const colours = HighlightStyle.define([
+  { tag: tags.comment, class: "token-comment" },
+  { tag: tags.keyword, class: "token-keyword" },
+  { tag: tags.typeName, class: "token-type" },
+  { tag: tags.meta, class: "token-directive" },
+  { tag: tags.string, class: "token-string" },
+  { tag: tags.number, class: "token-number" },
+]);
+
+export const promela = [language, syntaxHighlighting(colours)];

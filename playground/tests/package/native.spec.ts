@@ -1,0 +1,61 @@
+// The package gives the command line's reports, time and memory figures aside, and its trails.
+
+import { readdirSync, readFileSync } from "node:fs";
+
+import { expect, test } from "@playwright/test";
+import init, { type Check, compile, type Report } from "gimlet-wasm";
+
+import { ENGINES } from "../../src/work/project";
+import { example, fromRoot, gimlet } from "../native";
+
+const [SEED, MEMORY] = [7, 16 << 20];
+const names = readdirSync(fromRoot("examples")).filter((name) => /\.(pml|aut)$/.test(name));
+
+test.beforeAll(() => init());
+
+const withoutCosts = (json: string) =>
+  JSON.parse(json, (key, value: unknown) => (key === "seconds" || key === "peak_bytes" ? undefined : value)) as Report;
+
+const reportOf = (check: Check) => withoutCosts(JSON.stringify(check.finish().report()));
+
+function native(...args: string[]): Report {
+  const { stdout } = gimlet("check", "--json", "--threads=1", `--seed=${SEED}`, ...args);
+  return withoutCosts(stdout);
+}
+
+const cases = [
+  ...ENGINES.map((engine) => ({ engine, defines: [] as string[], fair: false })),
+  { engine: "auto", defines: ["FIXED"], fair: true },
+] as const;
+
+for (const name of names) {
+  test(`${name} gets the same report from every engine`, () => {
+    for (const { engine, defines, fair } of cases) {
+      const flags = [`--engine=${engine}`, ...defines.map((define) => `-D${define}`), ...(fair ? ["--fair"] : [])];
+      const expected = native(name, `--memory=${MEMORY}`, ...flags);
+      const model = compile({ main: name, files: { [name]: example(name) }, defines: [...defines] });
+      const check = model.check({ engine, fair, seed: SEED, memory: MEMORY });
+      // Slices of another size than the command line's.
+      while (check.run(777));
+      expect(expected.results).not.toEqual([]);
+      expect(reportOf(check), flags.join(" ")).toEqual(expected);
+    }
+  });
+}
+
+test("a budget runs out at the same state", () => {
+  const [main, memory] = ["philosophers.pml", 1 << 20];
+  const model = compile({ main, files: { [main]: example(main) }, defines: ["FIXED", "N=16"] });
+  const report = reportOf(model.check({ engine: "bfs", memory, seed: SEED }));
+  expect(report.results[0]?.reason).toBe("memory");
+  expect(report).toEqual(native(main, "-DFIXED", "-DN=16", "--engine=bfs", `--memory=${memory}`));
+});
+
+test("a trail has the same bytes", () => {
+  const [main, path] = ["telephone.pml", test.info().outputPath("native.trail")];
+  native(main, `--memory=${MEMORY}`, `--trail=${path}`);
+  const results = compile({ main, files: { [main]: example(main) } })
+    .check({ memory: MEMORY, seed: SEED })
+    .finish();
+  expect(results.counterexample(0)?.trail()).toEqual(new Uint8Array(readFileSync(path)));
+});
