@@ -1,6 +1,6 @@
 //! Safety of Promela models: each kind of violation, long and endless steps, and the limits of a check.
 
-use gimlet_kernel::{Check, Engine, Options, Outcome, Reason, Verdict, Violation};
+use gimlet_kernel::{Check, Engine, Options, Outcome, Reason, Simulation, Verdict, Violation};
 use gimlet_tests::{MEMORY, check, check_model, compile, options, property, safety, states};
 
 fn steps(outcome: &Outcome) -> u64 {
@@ -165,4 +165,43 @@ fn a_check_that_is_stopped_at_once_proves_nothing() {
             .iter()
             .all(|it| it.verdict == Verdict::Inconclusive(Reason::Interrupted) && it.message.is_some())
     );
+}
+
+#[test]
+fn provided_is_not_asked_again_in_the_middle_of_a_long_d_step() {
+    let model = "int i; bit x;
+        active proctype p() provided (i == 0) { d_step { do :: i < 3000 -> i++ :: else -> break od; i = 0; x = 1 } }
+        ltl { [] !x }";
+    let verdicts: Vec<_> = check(model).results.iter().map(|it| it.verdict).collect();
+    assert_eq!(verdicts, [Verdict::Holds, Verdict::Violated(Violation::Claim)]);
+}
+
+#[test]
+fn a_long_d_step_goes_on_past_an_assertion_that_is_ignored() {
+    let model = |last: &str| {
+        format!(
+            "int i; bit x;
+             init {{ d_step {{ assert(false); do :: i < 300000 -> i++ :: else -> break od; {last} }}; x = 0 }}
+             ltl it {{ [] !x }}"
+        )
+    };
+    let outcome = property(&model("x = 1 / x"), "safety", |options| options.ignore_assertions = true);
+    assert_eq!(outcome.verdict, Verdict::Violated(Violation::Runtime));
+    assert_eq!(property(&model("x = 1"), "it", |_| {}).verdict, Verdict::Violated(Violation::Claim));
+}
+
+#[test]
+fn the_output_of_one_step_is_bounded() {
+    let model = r#"int i; init { d_step { do :: i < 70000 -> i++; printf(".") :: else -> break od; assert(false) } }"#;
+    let step = safety(model).counterexample.unwrap().trace().next().unwrap();
+    assert_eq!(step.output.len(), 1 << 16);
+    assert!(step.notes[0].contains("too many to show"), "{:?}", step.notes);
+}
+
+#[test]
+fn a_simulation_that_outgrows_its_state_is_no_deadlock() {
+    let model = compile("proctype p() { int a[100000]; end: false } init { do :: run p() od }");
+    let mut simulation = Simulation::new(&model, 0);
+    while simulation.take_random().is_some() {}
+    assert!(simulation.ending().unwrap().message.contains("outgrows"));
 }

@@ -116,7 +116,9 @@ fn an_endless_atomic_run_is_no_deadlock_and_forbids_a_temporal_proof() {
     let own_loop = "bit x, y; active proctype p() { atomic { do :: x = !x :: y = 0 od } }";
     let ping_pong = "bit y; chan c = [0] of { bit }; chan d = [0] of { bit };
         active proctype p() { atomic { do :: c!1; d?_ od } } active proctype q() { atomic { do :: c?_; d!1 od } }";
-    for model in [own_loop, ping_pong] {
+    let long_steps = "int i; bit y;
+        init { atomic { skip; do :: d_step { i = 0; do :: i < 1500 -> i++ :: else -> break od; skip } od } }";
+    for model in [own_loop, ping_pong, long_steps] {
         assert_eq!(property(model, "safety", |_| {}).verdict, Verdict::Holds);
         assert_eq!(ltl(model, "[] !y", false).verdict, INCOMPLETE);
         assert_eq!(ltl(model, "<> y", false).verdict, INCOMPLETE);

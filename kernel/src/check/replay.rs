@@ -13,6 +13,7 @@ use super::{Counterexample, Model, Trail, TrailError, describe};
 use crate::lang::ltl::holds_on_lasso;
 use crate::model::digraph::Digraph;
 use crate::model::ir::PropertyKind;
+use crate::model::machine::Error;
 use crate::system::{ClaimMove, Endings, Marks, TransitionSystem, Violation};
 
 pub(super) fn replay(model: &Model, trail: Trail) -> Result<Counterexample, TrailError> {
@@ -63,6 +64,7 @@ pub(super) fn replay_with(
         Violation::Runtime => {
             let (error, statement) =
                 record.error.ok_or(TrailError::NoViolation("its last step is no run-time error"))?;
+            require(error != Error::StateTooLarge, "its last state is too large to build")?;
             found.blame(describe::error(model, error, statement), statement);
         }
         Violation::Deadlock => {
@@ -102,6 +104,9 @@ fn execute(stepper: &mut Stepper, trail: &Trail, is_temporal: bool) -> Result<Ob
         }
         let Some(&turn) = turn else { break };
         stepper.take_turn(turn).ok_or(TrailError::ImpossibleStep(observed.steps + 1))?;
+        if trail.0.kind != Violation::Assertion {
+            stepper.finish_turn();
+        }
         observed.steps += turn.steps();
         if observed.cycle_start.is_some() {
             for pid in [Some(turn.mover), turn.receiver].into_iter().flatten().map(|pick| pick.pid) {

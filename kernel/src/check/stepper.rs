@@ -11,6 +11,10 @@ use crate::system::{Cursor, TransitionSystem};
 
 /// After this many suspensions, a sequence counts as one that cannot be finished.
 const MAX_SUSPENSIONS: u32 = 1 << 18;
+/// A failed assertion may end the run, so the rest of its sequence is worth only this many.
+const SUSPENSIONS_PAST_FAILURE: u32 = 1 << 8;
+/// A loop in one step may print or send any number of times.
+const MAX_HAPPENINGS: usize = 1 << 16;
 
 /// An [`Event`] that owns its values.
 #[derive(Clone, Debug)]
@@ -26,6 +30,8 @@ pub(super) enum Happening {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Record {
     pub happenings: Vec<Happening>,
+    /// Whether there were too many happenings to keep.
+    pub is_abridged: bool,
     /// Each with the statement to blame.
     pub failure: Option<(Failure, u32)>,
     pub error: Option<(Error, u32)>,
@@ -35,6 +41,9 @@ impl Record {
     fn note(&mut self, event: Event) {
         let owned = |words: &[_]| words.iter().map(|&word| value(word)).collect();
         match event {
+            Event::Failed(failure, statement) => self.failure = self.failure.or(Some((failure, statement))),
+            Event::Faulted(error, statement) => self.error = Some((error, statement)),
+            _ if self.happenings.len() == MAX_HAPPENINGS => self.is_abridged = true,
             Event::Printed { print, values } => {
                 self.happenings.push(Happening::Printed { print, values: owned(values) })
             }
@@ -51,8 +60,6 @@ impl Record {
                 self.happenings.push(Happening::Buffered { operation, channel, slot, values: owned(values) })
             }
             Event::Started { pid } => self.happenings.push(Happening::Started { pid }),
-            Event::Failed(failure, statement) => self.failure = self.failure.or(Some((failure, statement))),
-            Event::Faulted(error, statement) => self.error = Some((error, statement)),
         }
     }
 }
@@ -105,22 +112,21 @@ impl Stepper {
 
     /// The choices that are enabled; none after an error.
     pub fn choices(&mut self) -> Vec<Choice> {
-        self.finish_sequence(false);
+        self.finish_turn();
         if self.record.error.is_some() { Vec::new() } else { self.enabled() }
     }
 
     fn enabled(&mut self) -> Vec<Choice> {
         let mut choices = Vec::new();
-        stepwise(&self.model).edges(Some(&self.state), &mut Cursor::default(), &mut self.scratch, &mut |edge, _| {
-            choices.push(Choice(edge.choice));
-            ControlFlow::Continue(())
-        });
+        // The edges leave out a step whose state is too large, which would then pass for a deadlock.
+        stepwise(&self.model)
+            .choices(Some(&self.state), &mut self.scratch, &mut |edge| choices.push(Choice(edge.choice)));
         choices
     }
 
     /// False if the choice is not enabled.
     pub fn take(&mut self, choice: Choice) -> bool {
-        self.finish_sequence(false);
+        self.finish_turn();
         if self.record.error.is_some() {
             return false;
         }
@@ -131,10 +137,17 @@ impl Stepper {
         exists
     }
 
-    /// Resumes a long sequence until it ends, or perhaps only until it fails an assertion, which may end the run.
+    /// Ends the last turn, which [`Self::take`] may leave unfinished once it has failed an assertion.
+    pub fn finish_turn(&mut self) {
+        self.finish_sequence(false);
+    }
+
+    /// Resumes a long sequence until it ends, or perhaps only until soon after it fails an assertion.
     fn finish_sequence(&mut self, stops_at_failure: bool) {
+        let mut past_failure = 0;
         for _ in 0..MAX_SUSPENSIONS {
-            let has_stopped = self.record.error.is_some() || (stops_at_failure && self.record.failure.is_some());
+            past_failure += u32::from(stops_at_failure && self.record.failure.is_some());
+            let has_stopped = self.record.error.is_some() || past_failure > SUSPENSIONS_PAST_FAILURE;
             if has_stopped || !self.model.machine().is_suspended(&self.state) {
                 return;
             }
@@ -165,7 +178,7 @@ impl Stepper {
 
     /// The choice as a trail names it.
     pub fn turn_of(&mut self, choice: Choice) -> Option<Turn> {
-        self.finish_sequence(false);
+        self.finish_turn();
         let pick = |Move { pid, transition }| {
             Some(Pick { pid, option: transition.checked_sub(self.options_of(pid)?.start as u32)? })
         };
@@ -174,7 +187,7 @@ impl Stepper {
 
     /// Takes a turn of a trail, and returns its choice.
     pub fn take_turn(&mut self, turn: Turn) -> Option<Choice> {
-        self.finish_sequence(false);
+        self.finish_turn();
         self.choice_of(turn).filter(|&choice| self.take(choice))
     }
 }

@@ -39,7 +39,10 @@ pub(super) fn transcribe(model: &Model, searched: Machine, choices: &[u64], cycl
             let turn = stepper.turn_of(choice).filter(|_| stepper.take(choice))?;
             done += turn.steps();
             run.turns.push(turn);
-            hashes.extend(cycle_start.map(|_| xxh3_128(&stepper.state)));
+            if cycle_start.is_some() {
+                stepper.finish_turn();
+                hashes.push(xxh3_128(&stepper.state));
+            }
         }
     }
     tighten(&mut run, &hashes);

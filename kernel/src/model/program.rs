@@ -85,6 +85,8 @@ pub(crate) struct Location {
     pub progress: bool,
     /// An endless atomic run could pass through it.
     pub may_diverge: bool,
+    /// A process is here only in the middle of a step, while its sequence is suspended.
+    pub is_inside_sequence: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -131,6 +131,7 @@ pub(super) fn steps(stepper: &Stepper, choice: Choice) -> Vec<Step> {
             Happening::Started { pid } => step.notes.push(format!("starts process {pid}")),
         }
     }
+    step.notes.extend(record.is_abridged.then(|| "its later output and messages are too many to show".into()));
     step.notes.extend(record.failure.map(|(failure, statement)| match failure {
         Failure::Assertion if step.statement == self::statement(model, statement) => "the assertion fails".into(),
         _ => self::failure(model, failure, statement),

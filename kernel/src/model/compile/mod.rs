@@ -255,6 +255,7 @@ impl Compiler<'_> {
                 accepting: location.accepting,
                 progress: location.progress,
                 may_diverge: may_diverge[index],
+                is_inside_sequence: self.sequences.inside[index].is_some(),
             });
         }
         locations

@@ -94,7 +94,7 @@ impl Runner<'_, '_> {
     pub fn next_choice(&mut self, pid: u8, after: Option<Choice>) -> Option<Choice> {
         let process = self.named(pid);
         let location = self.location_at(process.base);
-        if self.program.header.constrained {
+        if self.program.header.constrained && !location.is_inside_sequence {
             match self.is_provided(process, location) {
                 Ok(true) => {}
                 Ok(false) => return None,

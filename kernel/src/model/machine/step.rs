@@ -139,8 +139,12 @@ impl<'a> Runner<'a, '_> {
     fn hold(&mut self, pid: u8) {
         self.state[HOLDER] = pid + 1;
         if self.location_at(self.base(pid)).may_diverge {
-            self.coverage[self.program.header.statements as usize] = 1;
+            self.note_divergence();
         }
+    }
+
+    fn note_divergence(&mut self) {
+        self.coverage[self.program.header.statements as usize] = 1;
     }
 
     #[inline(always)]
@@ -157,6 +161,10 @@ impl<'a> Runner<'a, '_> {
     #[cold]
     fn suspend(&mut self, pid: u8, tail: &[u8]) -> Result<(), Faulted> {
         self.state[HOLDER] = pid + 1;
+        // An endless atomic run round a long sequence may be cut nowhere else.
+        if self.program.header.can_diverge {
+            self.note_divergence();
+        }
         let count = tail.first_chunk().map_or(0, |count| u32::from_le_bytes(*count)).wrapping_add(1);
         let (state, rest) = self.state.split_at_mut(self.len);
         let keeps_milestone = !count.is_power_of_two() && tail.len() == TAIL_HEADER + state.len();
