@@ -205,3 +205,24 @@ fn a_simulation_that_outgrows_its_state_is_no_deadlock() {
     while simulation.take_random().is_some() {}
     assert!(simulation.ending().unwrap().message.contains("outgrows"));
 }
+
+#[test]
+fn a_receiver_may_look_at_other_channels_and_processes_during_a_rendezvous() {
+    let others = "chan c = [0] of { byte }; chan d = [0] of { byte }; chan b = [1] of { bit };
+        active proctype sender() { b!1; end: c!1 } active proctype unheard() { end: d!2 }
+        active proctype deaf() { end: d?3 }";
+    for receiver in ["provided (b?[1]) { end: c?1", "{ end: c?eval(b?[1])", "provided (!enabled(1)) { end: c?1"] {
+        let outcome = safety(&format!("{others} active proctype receiver() {receiver}; assert(false) }}"));
+        assert_eq!(outcome.verdict, Verdict::Violated(Violation::Assertion), "{receiver}");
+    }
+    let copies = "{ byte x; end: d_step { if :: b?<x> :: c?7 fi } }";
+    let model = format!("{others} active proctype receiver() {copies} ltl it {{ [] (sender@end -> [] sender@end) }}");
+    assert_eq!(property(&model, "it", |_| {}).verdict, Verdict::Holds);
+}
+
+#[test]
+fn enabled_does_not_ask_provided() {
+    assert_eq!(states("byte n; active [8] proctype p() provided (!enabled(_pid + 1)) { n++ }"), 17);
+    let model = "active proctype p() provided (false) { end: skip } init { assert(enabled(0)) }";
+    assert_eq!(safety(model).verdict, Verdict::Holds);
+}

@@ -13,7 +13,7 @@ use crate::lang::Position;
 use crate::model::access::{Access, Accesses};
 use crate::model::ir::{Action, Cell, MAX_INSTANCES, Transition};
 use crate::model::machine::{Choice, Error, Failure, Move};
-use crate::model::program::Kind;
+use crate::model::program::{Kind, MAX_NESTING};
 
 /// A blocked process shows at most this many of its options, and of the values that they read.
 const MAX_SHOWN: usize = 32;
@@ -191,7 +191,9 @@ pub(super) fn error(model: &Model, error: Error, statement: u32) -> String {
         Error::TooManyProcesses => format!("more than {MAX_INSTANCES} processes"),
         Error::TooManyChannels => format!("more than {MAX_INSTANCES} channels"),
         Error::PriorityOutOfRange(priority) => format!("priority {priority} is not within 1 to 255"),
-        Error::NestedTooDeeply => "`enabled` or `run` depends on itself".into(),
+        Error::NestedTooDeeply => {
+            format!("`enabled` or `run` depends on itself, or nests more than {} deep", MAX_NESTING - 1)
+        }
         Error::AmbiguousMonitor => "the trace assertion has two ways to match this event".into(),
         Error::StateTooLarge => "the state outgrows its limit of 1 MiB".into(),
     }

@@ -114,7 +114,9 @@ pub(crate) fn compile(model: &Model) -> Result<Bytecode, TooMuchCode> {
 
     let Compiler { facts, mut assembler, transitions, patterns, field_tests, prints, .. } = compiler;
     let Facts { usage, layout, mut header, .. } = facts;
-    header.stack_len = assembler.max_depth;
+    // `enabled` keeps a message on the stack.
+    let asks_enabled = model.expressions.iter().any(|expression| matches!(expression, Expr::Enabled(_)));
+    header.stack_len = assembler.max_depth + if asks_enabled { header.message_len } else { 0 };
     header.can_diverge = locations.iter().any(|location| location.may_diverge);
     let is_stored =
         |&index: &usize| model.variables[index].transient && usage.is_changed[index] && !usage.is_dead[index];

@@ -67,7 +67,7 @@ impl Compiler<'_> {
 
     fn listens(&self, options: &[ir::Transition]) -> u64 {
         let accepts = |option: &ir::Transition| match &option.action {
-            Action::Receive { pattern, .. } => self.facts.may_be_rendezvous(pattern.channel),
+            Action::Receive { pattern, keep: false } => self.facts.may_be_rendezvous(pattern.channel),
             _ => false,
         };
         if options.iter().any(accepts) { u64::MAX } else { 0 }
@@ -138,6 +138,6 @@ impl Compiler<'_> {
 
 /// Where a sequence can accept a rendezvous, its other options must stand back while one is on offer.
 fn unless_offered(option: &ir::Transition, listens: u64, next: Label) -> Vec<Task> {
-    let stands_back = listens != 0 && !matches!(option.action, Action::Receive { .. });
+    let stands_back = listens != 0 && !matches!(option.action, Action::Receive { keep: false, .. });
     if stands_back { vec![op(Op::Offered), jump_if_zero(false, next)] } else { Vec::new() }
 }

@@ -116,13 +116,13 @@ impl<'a> Runner<'a, '_> {
         Ok(false)
     }
 
-    /// While a message is on offer, it is the only one that can be received.
+    /// While a message is on offer, it is the only one that can be received. Polls still see the others.
     #[inline(always)]
     fn available(&self, number: i32, queue: Queue, keeps: bool) -> Result<usize, Error> {
         match queue.is_rendezvous() {
             true if keeps => Err(Error::PollOfRendezvous),
             true => Ok(usize::from(i32::from(self.offer) == number)),
-            false if self.offer != 0 => Ok(0),
+            false if self.offer != 0 && !keeps => Ok(0),
             false => Ok(queue.len(self.state)),
         }
     }

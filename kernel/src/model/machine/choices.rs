@@ -232,21 +232,29 @@ impl Runner<'_, '_> {
         None
     }
 
-    /// For code that asks about another process, and so may itself be running under an offer.
-    #[inline(never)]
-    pub fn probe_enabled(&mut self, pid: u8) -> Result<bool, Error> {
-        let offer = core::mem::take(&mut self.offer);
-        let choice = self.next_choice(pid, None);
+    /// The value of `enabled`, for code that has `top` words on the stack. As in Spin, `provided` does not count.
+    pub fn has_enabled_option(&mut self, pid: u8, top: usize) -> Result<bool, Error> {
+        // The caller may be in the middle of a receive, and trying a rendezvous overwrites the message.
+        let saved = top..top + self.message.len();
+        self.stack[saved.clone()].copy_from_slice(self.message);
+        let (offer, process) = (core::mem::take(&mut self.offer), self.named(pid));
+        let choice =
+            self.nested(saved.end, |runner| runner.next_choice_at(process, runner.location_at(process.base), None));
+        self.message.copy_from_slice(&self.stack[saved]);
         self.offer = offer;
-        match choice {
+        match choice? {
             Some(choice) if choice.is_faulty() => Err(self.blame.error),
-            _ => Ok(choice.is_some()),
+            choice => Ok(choice.is_some()),
         }
     }
 
     /// A process that would fault counts as enabled, since that is an edge.
+    #[inline(never)]
     pub fn is_enabled(&mut self, pid: u8) -> bool {
-        self.probe_enabled(pid).unwrap_or(true)
+        let offer = core::mem::take(&mut self.offer);
+        let choice = self.next_choice(pid, None);
+        self.offer = offer;
+        choice.is_some()
     }
 
     pub fn is_timeout(&mut self) -> bool {

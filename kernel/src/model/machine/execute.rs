@@ -230,7 +230,7 @@ impl Runner<'_, '_> {
             }
             Op::LocationNumber => self.process(a).map_or(0, |pid| self.location_at(self.base(pid)).number as i32),
             Op::Enabled => match self.process(a) {
-                Some(pid) => self.nested(top, |runner| runner.probe_enabled(pid))??.into(),
+                Some(pid) => self.has_enabled_option(pid, top)?.into(),
                 None => 0,
             },
             Op::Priority => self.process(a).map_or(0, |pid| self.priority(pid).into()),
