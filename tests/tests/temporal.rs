@@ -225,3 +225,11 @@ fn on_a_model_with_one_run_exactly_one_of_a_formula_and_its_negation_holds() {
         assert!(is_split, "{verdicts:?} for {formula} on {text}");
     }
 }
+
+#[test]
+fn an_accept_label_inside_an_atomic_run_of_a_claim_does_not_count() {
+    let verdict = |claim: &str| property(&format!("{COUNTER}\nnever {{ {claim} }}"), "never", |_| {}).verdict;
+    assert_eq!(verdict("accept: do :: atomic { n < 9; n < 8 } od"), CYCLE);
+    assert_eq!(verdict("do :: atomic { n < 9; accept: n < 8; n < 7 } od"), Verdict::Holds);
+    assert_eq!(verdict("atomic { n == 0; accept: do :: n == 0 od }"), INCOMPLETE);
+}

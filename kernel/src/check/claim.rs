@@ -11,7 +11,7 @@ use crate::model::compile::{Slot, cell_count, width_and_mask};
 use crate::model::digraph::Digraph;
 use crate::model::formula::Formula;
 use crate::model::ir::{self, Action, Control, Expr, PropertyKind, Role, TemplateId};
-use crate::model::machine::{Ignored, Machine, WrittenClaim};
+use crate::model::machine::{ClaimState, Ignored, Machine, Standing, WrittenClaim};
 use crate::search::Goal;
 use crate::system::{Acceptance, Automaton, AutomatonMove, AutomatonState, Claim, Test};
 
@@ -26,7 +26,7 @@ pub(super) enum Unfit {
 #[derive(Debug)]
 enum Tables {
     Automaton { states: Vec<AutomatonState>, moves: Vec<AutomatonMove>, tests: Vec<Test> },
-    Written { entry: u32, acceptance: Vec<Option<Acceptance>> },
+    Written { entry: u32, standings: Vec<Standing> },
 }
 
 #[derive(Debug)]
@@ -112,17 +112,30 @@ impl OwnedClaim {
         let ir = model.ir();
         let own = |location: usize| Some(&ir.locations[location]).filter(|location| location.template == template);
         let is_final = |index: usize| own(index).is_some_and(|location| accepts_all(ir, index, location));
-        let graph = Digraph::new(ir.locations.len(), |index| {
+        let state = |node: usize| ClaimState::numbered(node as u32);
+        let is_labelled = |node| own(state(node).location as usize).is_some_and(|location| location.accepting);
+        let graph = Digraph::new(2 * ir.locations.len(), |node| {
+            let index = state(node).location as usize;
             let transitions = own(index).filter(|_| !is_final(index)).into_iter().flat_map(|at| &at.transitions);
-            transitions.map(|it| if let Action::Sequence(entry) = it.action { entry.0 } else { it.target.0 })
+            transitions.map(|it| match it.action {
+                Action::Sequence(entry) => ClaimState { location: entry.0, is_held: true }.number(),
+                _ => ClaimState { location: it.target.0, is_held: it.then != Control::Release }.number(),
+            })
         });
-        let classes = classify(&graph, &|index| own(index).is_some_and(|location| location.accepting));
+        let classes = classify(&graph, &|node| is_labelled(node) && !state(node).is_held);
+        let held =
+            Digraph::new(graph.0.len(), |node| graph.0[node].iter().copied().filter(move |_| state(node).is_held));
+        let may_spin = held.cyclic_nodes();
         let mut effects =
             (0..ir.locations.len()).filter_map(own).flat_map(|at| &at.transitions).flat_map(|it| &it.effects);
         let can_finish = (0..ir.locations.len()).any(is_final) || effects.any(|it| matches!(it, ir::Effect::Assert(_)));
-        let acceptance =
-            classes.iter().enumerate().map(|(index, &class)| (!is_final(index)).then_some(class)).collect();
-        let tables = Tables::Written { entry: ir.templates[template.index()].entry.0, acceptance };
+        let standing = |node: usize| match classes[node] {
+            _ if is_final(state(node).location as usize) => Standing::Final,
+            _ if may_spin[node] && is_labelled(node) => Standing::Undefined,
+            class => Standing::Open(class),
+        };
+        let standings = (0..classes.len()).map(standing).collect();
+        let tables = Tables::Written { entry: ir.templates[template.index()].entry.0, standings };
         Ok(Self { tables, goal: goal(&classes, can_finish), private: private_bytes(model, template)? })
     }
 
@@ -130,9 +143,9 @@ impl OwnedClaim {
     pub fn with<T>(&self, machine: Machine, use_claim: impl FnOnce(&dyn Claim) -> T) -> T {
         match &self.tables {
             Tables::Automaton { states, moves, tests } => use_claim(&Automaton { states, moves, tests }),
-            Tables::Written { entry, acceptance } => {
+            Tables::Written { entry, standings } => {
                 let machine = Machine { ignored: Ignored::default(), ..machine };
-                use_claim(&WrittenClaim { machine, entry: *entry, acceptance })
+                use_claim(&WrittenClaim { machine, entry: *entry, standings })
             }
         }
     }

@@ -5,27 +5,65 @@ use super::execute::{Exit, Process};
 use super::runner::Runner;
 use crate::system::{Acceptance, Claim, ClaimMove, TransitionSystem};
 
-/// Its states are the template's locations.
+/// A state of a written claim.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ClaimState {
+    pub location: u32,
+    /// Whether the claim is inside an atomic run, where its labels do not count.
+    pub is_held: bool,
+}
+
+impl ClaimState {
+    pub fn number(self) -> u32 {
+        2 * self.location + u32::from(self.is_held)
+    }
+
+    pub fn numbered(number: u32) -> Self {
+        Self { location: number / 2, is_held: number % 2 == 1 }
+    }
+}
+
+/// What it means for a claim to be in a state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Open(Acceptance),
+    /// It accepts whatever follows.
+    Final,
+    /// It could pass an accept label for ever without letting the system move, which says nothing of any run.
+    Undefined,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct WrittenClaim<'a> {
     /// The system's machine, but with assertions checked.
     pub machine: Machine<'a>,
     pub entry: u32,
-    /// For each location; `None` where the claim accepts whatever follows.
-    pub acceptance: &'a [Option<Acceptance>],
+    /// By [`ClaimState::number`].
+    pub standings: &'a [Standing],
+}
+
+impl WrittenClaim<'_> {
+    fn move_to(&self, to: ClaimState) -> ClaimMove {
+        match self.standings[to.number() as usize] {
+            Standing::Open(_) if to.is_held => ClaimMove::Alone(to.number()),
+            Standing::Open(_) => ClaimMove::InStep(to.number()),
+            Standing::Final => ClaimMove::Violation,
+            Standing::Undefined => ClaimMove::Undefined,
+        }
+    }
 }
 
 impl Claim for WrittenClaim<'_> {
     fn initial(&self) -> u32 {
-        self.entry
+        ClaimState { location: self.entry, is_held: false }.number()
     }
 
     fn acceptance(&self, at: u32) -> Acceptance {
-        self.acceptance[at as usize].unwrap_or(Acceptance::Never)
+        if let Standing::Open(acceptance) = self.standings[at as usize] { acceptance } else { Acceptance::Never }
     }
 
     fn distance(&self, _: &dyn TransitionSystem, at: u32, state: &[u8], scratch: &mut [u8]) -> u32 {
-        self.machine.distance_to_acceptance(at, state, scratch)
+        self.machine.distance_to_acceptance(ClaimState::numbered(at).location, state, scratch)
     }
 
     fn next_move(
@@ -36,8 +74,8 @@ impl Claim for WrittenClaim<'_> {
         state: &mut [u8],
         scratch: &mut [u8],
     ) -> Option<(u32, ClaimMove)> {
-        let location = &self.machine.program.locations[at as usize];
-        if self.acceptance[at as usize].is_none() {
+        let location = &self.machine.program.locations[ClaimState::numbered(at).location as usize];
+        if self.standings[at as usize] == Standing::Final {
             return (from == 0).then_some((0, ClaimMove::Violation));
         }
         if from as usize >= location.transitions.range().len() {
@@ -54,9 +92,8 @@ impl Claim for WrittenClaim<'_> {
         let exit = if choice.is_faulty() { Exit::Faulted } else { runner.run(effect, Process::NOBODY) };
         let claim_move = match exit {
             _ if runner.failed.is_some() => ClaimMove::Violation,
-            Exit::Released(to) | Exit::Held(to) if self.acceptance[to as usize].is_none() => ClaimMove::Violation,
-            Exit::Released(to) => ClaimMove::InStep(to),
-            Exit::Held(to) => ClaimMove::Alone(to),
+            Exit::Released(location) => self.move_to(ClaimState { location, is_held: false }),
+            Exit::Held(location) => self.move_to(ClaimState { location, is_held: true }),
             _ => ClaimMove::Undefined,
         };
         let globals = self.machine.program.header.globals_len as usize;

@@ -15,7 +15,7 @@ use core::ops::ControlFlow;
 
 pub(crate) use self::channels::Queue;
 pub(crate) use self::choices::{Choice, Move};
-pub(crate) use self::claim::WrittenClaim;
+pub(crate) use self::claim::{ClaimState, Standing, WrittenClaim};
 pub(crate) use self::event::{Error, Event, Failure, Observer};
 use self::execute::Process;
 use self::runner::{Blame, Runner};
