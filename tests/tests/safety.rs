@@ -226,3 +226,24 @@ fn enabled_does_not_ask_provided() {
     let model = "active proctype p() provided (false) { end: skip } init { assert(enabled(0)) }";
     assert_eq!(safety(model).verdict, Verdict::Holds);
 }
+
+#[test]
+fn long_code_burns_fuel_in_proportion() {
+    let calls = |body: &str| {
+        let model = compile(&format!("int i, j; init {{ {body} }}"));
+        let mut check = Check::new(&model, &Options::default(), vec![0; 1 << 20]).unwrap();
+        std::iter::from_fn(|| check.run(500)).count()
+    };
+    let (options, statements) = (":: j == 1 ".repeat(5000), "j++; ".repeat(5000));
+    let shapes = [
+        "do OPTIONS :: i < 1000 -> i++ :: else -> break od",
+        "atomic { do OPTIONS :: i < 3000 -> i++ :: else -> break od }",
+        "do :: d_step { i < 1000 -> STATEMENTS i++ } :: else -> break od",
+        "d_step { do :: i < 3000 -> STATEMENTS i++ :: else -> break od; skip }",
+    ];
+    for shape in shapes {
+        let calls_with =
+            |options, statements| calls(&shape.replace("OPTIONS", options).replace("STATEMENTS", statements));
+        assert!(calls_with(&options, &statements) > 2 * calls_with("", ""), "{shape}");
+    }
+}

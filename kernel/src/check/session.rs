@@ -65,9 +65,22 @@ impl<M: AsMut<[u8]>> Check<M> {
     /// Works on one property for about `fuel` transitions, and says how far that one has come; `None` once all is
     /// done. A call that translates a formula or replays a counterexample takes that time as well.
     pub fn run(&mut self, fuel: u64) -> Option<Progress> {
-        while self.running.is_none() {
+        if self.running.is_none() {
             let (property, tried) = self.waiting.pop_front()?;
             self.start_property(property, tried);
+            // Giving up on a formula took time, and there may be many more like it.
+            if self.running.is_none() {
+                let engine = self.options.engine;
+                return Some(Progress {
+                    property,
+                    engine,
+                    states: 0,
+                    transitions: 0,
+                    bytes: 0,
+                    steps: None,
+                    generation: None,
+                });
+            }
         }
         let Running { property, query, search } = self.running.as_mut()?;
         let left = if search.statistics().best_steps.is_some() {

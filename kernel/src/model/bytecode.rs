@@ -109,7 +109,7 @@ pub(crate) enum Op {
     Print,
     /// Statement `value` is reached.
     Mark,
-    /// A sequence is about to go back to location `target`.
+    /// A sequence is about to go back to location `target`. That counts as `value` laps.
     Loop,
 
     /// The channel instructions take the channel in A.

@@ -16,6 +16,10 @@ pub(crate) const HOLDER: usize = 1;
 pub(crate) const NONE: u32 = u32::MAX;
 /// How deeply code may run other code: `enabled` runs guards, `run` runs initialisers, a channel runs the monitor.
 pub(crate) const MAX_NESTING: usize = 6;
+/// The instructions that burn one more unit of fuel. Ordinary steps are far below it.
+pub(crate) const WORK_PER_FUEL: u32 = 1024;
+/// Small enough to be summed over all processes.
+pub(crate) const MAX_WORK: u32 = 1 << 24;
 
 /// A range of another table.
 #[derive(Clone, Copy, Debug, Default)]
@@ -80,6 +84,8 @@ pub(crate) struct Location {
     /// A bit for each channel, modulo 64, on which it may accept a rendezvous.
     pub listens: u64,
     pub number: u32,
+    /// About how many instructions it takes to try its transitions and take one; at most [`MAX_WORK`].
+    pub work: u32,
     pub valid_end: bool,
     pub accepting: bool,
     pub progress: bool,

@@ -26,7 +26,7 @@ use super::guide::Guide;
 use super::ir::{self, Action, Control, Effect, Expr, ExprId, Model, Piece, Role, StatementId, VariableId};
 use super::machine::Move;
 use super::program::{
-    FieldTest, HOLDER, Header, Kind, Location, Monitor, NONE, Pattern, Program, Span, Template, Transition,
+    FieldTest, HOLDER, Header, Kind, Location, MAX_WORK, Monitor, NONE, Pattern, Program, Span, Template, Transition,
 };
 
 pub(crate) const MAX_INSTRUCTIONS: u32 = 1 << 24;
@@ -230,15 +230,19 @@ impl Compiler<'_> {
 
     fn locations(&mut self) -> Vec<Location> {
         let model = self.facts.model;
+        let mut sequence_len = vec![0; model.locations.len()];
         for transition in model.locations.iter().flat_map(|location| &location.transitions) {
             if let Action::Sequence(entry) = transition.action {
+                let start = self.assembler.here();
                 self.sequence_body(entry, transition.statement);
+                sequence_len[entry.index()] += self.assembler.here() - start;
             }
         }
         let may_diverge = self.divergent_locations();
         let mut locations = Vec::new();
         for (index, location) in model.locations.iter().enumerate() {
             let (start, mut listens) = (self.transitions.len() as u32, 0);
+            let code_start = self.assembler.here();
             if let Some(inside) = self.sequences.inside[index] {
                 // A process is only found here when its sequence was suspended.
                 self.add_transition(Guard::of_kind(Kind::Quick), inside.address, inside.sequence, 0);
@@ -247,12 +251,18 @@ impl Compiler<'_> {
             } else {
                 location.transitions.iter().for_each(|transition| listens |= self.transition(transition));
             }
+            let sequences = location.transitions.iter().map(|transition| match transition.action {
+                Action::Sequence(entry) => sequence_len[entry.index()],
+                _ => 0,
+            });
+            let work = self.assembler.here() - code_start + sequences.max().unwrap_or(0);
             locations.push(Location {
                 transitions: Span { start, end: self.transitions.len() as u32 },
                 frame_len: self.facts.layout.frames[location.template.index()].0,
                 template: location.template.0,
                 listens,
                 number: location.number,
+                work: work.min(MAX_WORK),
                 valid_end: location.valid_end,
                 accepting: location.accepting,
                 progress: location.progress,

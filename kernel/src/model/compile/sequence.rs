@@ -12,6 +12,7 @@ use super::transition::{Guard, finish};
 use crate::model::bytecode::{Instruction, Op};
 use crate::model::digraph::Digraph;
 use crate::model::ir::{self, Action, Control, LocationId, Model, StatementId};
+use crate::model::program::WORK_PER_FUEL;
 
 /// A location inside a sequence.
 #[derive(Clone, Copy, Debug)]
@@ -110,7 +111,11 @@ impl Compiler<'_> {
                     None => tasks.push(finish(option)),
                     Some(&(to, label)) if to <= position => {
                         self.facts.header.has_looping_sequences = true;
-                        tasks.extend([emit(Instruction::new(Op::Loop).target(option.target.0)), jump(label)]);
+                        // A long loop counts as several laps, so that it is suspended after as little work.
+                        let head = self.sequences.inside[option.target.index()].map_or(address, |head| head.address);
+                        let laps = 1 + (self.assembler.here() - head) / WORK_PER_FUEL;
+                        let lap = Instruction::new(Op::Loop).value(laps as i32).target(option.target.0);
+                        tasks.extend([emit(lap), jump(label)]);
                     }
                     Some(&(to, _)) if is_last && to == position + 1 => {}
                     Some(&(_, label)) => tasks.push(jump(label)),

@@ -147,7 +147,7 @@ impl Runner<'_, '_> {
                 }
                 Op::Mark => self.coverage[i.value as usize] = 1,
                 Op::Loop => {
-                    if self.lap(process, i.target)? {
+                    if self.lap(process, i.target, i.value as u32)? {
                         return Ok(Exit::Suspended(i.target));
                     }
                 }
@@ -251,15 +251,15 @@ impl Runner<'_, '_> {
         Ok((result, top))
     }
 
-    /// Counts a lap of a sequence. True when it is time to suspend it.
-    fn lap(&mut self, process: Process, location: u32) -> Result<bool, Error> {
+    /// Counts `laps` of a sequence. True when it is time to suspend it.
+    fn lap(&mut self, process: Process, location: u32, laps: u32) -> Result<bool, Error> {
         if !self.milestone.is_empty() {
             self.set_location(process.base, location);
             if self.state[..self.len] == *self.milestone {
                 return Err(Error::EndlessSequence);
             }
         }
-        self.laps += 1;
+        self.laps += laps;
         Ok(self.laps >= MAX_LAPS)
     }
 }

@@ -22,7 +22,7 @@ use self::runner::{Blame, Runner};
 pub(crate) use self::runner::{Word, value};
 use self::step::{Faulted, TAIL_HEADER};
 use super::guide::Guide;
-use super::program::{HOLDER, MAX_NESTING, Program};
+use super::program::{HOLDER, MAX_NESTING, Program, WORK_PER_FUEL};
 use crate::system::{
     Aim, Conditions, Cursor, Cut, Edge, Enumeration, Fairness, Fault, TransitionSystem, Violation, Visitor,
     choices_from_edges,
@@ -171,6 +171,7 @@ impl<'a> Machine<'a> {
         let mut after = (cursor.position & PAUSED != 0).then_some(Choice(cursor.position & !(PAUSED | TRUNCATED)));
         if let Some(after) = after {
             pids.end = after.mover().pid + 1;
+            runner.work = 0;
         }
         if let Some(wanted) = cursor.wanted.map(|wanted| Choice(wanted).mover().pid) {
             pids = pids.start.max(wanted)..pids.end.min(wanted.saturating_add(1));
@@ -191,6 +192,8 @@ impl<'a> Machine<'a> {
                 // A choice that was enabled without asking for `timeout` shows that it is false.
                 let timeout = Some(*runner.timeout.get_or_insert(false));
                 let done = runner.traverse(choice, tail, &mut edge);
+                // The first edge pays for trying every option, enabled or not.
+                edge.effort += core::mem::take(&mut runner.work) / WORK_PER_FUEL;
                 self.emit(runner, edge, done, cursor, visit)?;
                 runner.state[..len].copy_from_slice(&state[..len]);
                 (runner.len, runner.channel_count, runner.timeout, runner.offer) = (len, channel_count, timeout, 0);

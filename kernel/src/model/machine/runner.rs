@@ -44,6 +44,8 @@ pub(super) struct Runner<'a, 'o> {
     pub channel_count: usize,
     /// The union of [`Location::listens`] over the processes, and perhaps more.
     pub listening: u64,
+    /// The sum of [`Location::work`] over the processes of the state that was loaded.
+    pub work: u32,
     /// `None` until someone asks.
     pub timeout: Option<bool>,
     /// The rendezvous channel on which `message` is offered, or 0.
@@ -81,6 +83,7 @@ impl<'a> Runner<'a, '_> {
             local_channels: local_channels.as_chunks_mut().0,
             channel_count: header.global_channels as usize,
             listening: 0,
+            work: 0,
             timeout: None,
             offer: 0,
             blame: Blame { error: Error::BlockedSequence, statement: 0 },
@@ -95,15 +98,16 @@ impl<'a> Runner<'a, '_> {
     #[inline(always)]
     pub fn load(&mut self, state: &[u8]) {
         let program = self.program;
-        let (mut base, mut listening) = (program.header.globals_len as usize, 0);
+        let (mut base, mut listening, mut work) = (program.header.globals_len as usize, 0, 0);
         let frames = &mut self.frames[..state[PROCESS_COUNT].into()];
         for frame in frames {
             let location = &program.locations[program.location_at(state, base) as usize];
             *frame = word(base as i32);
             listening |= location.listens;
+            work += location.work;
             base += location.frame_len as usize;
         }
-        (self.len, self.listening) = (base, listening);
+        (self.len, self.listening, self.work) = (base, listening, work);
         self.state[..base].copy_from_slice(&state[..base]);
         if program.header.has_local_channels {
             for pid in 0..state[PROCESS_COUNT] {

@@ -9,7 +9,7 @@ use super::event::{Error, Event};
 use super::execute::{Exit, Process};
 use super::runner::{Runner, value, word};
 use crate::model::bytecode::Op;
-use crate::model::program::{HOLDER, Kind, NONE, PROCESS_COUNT};
+use crate::model::program::{HOLDER, Kind, NONE, PROCESS_COUNT, WORK_PER_FUEL};
 use crate::system::Edge;
 
 /// The steps and laps after which an atomic run is cut.
@@ -109,6 +109,7 @@ impl<'a> Runner<'a, '_> {
                 Control::Suspended(pid) => return self.suspend(pid, if is_resuming { tail } else { &[] }),
             };
             (self.timeout, self.milestone, is_resuming) = (Some(false), &[], false);
+            edge.effort += self.location_at(self.base(pid)).work / WORK_PER_FUEL;
             let Some(next) = self.continuation(pid) else { break None };
             // An edge has room for the fairness conditions of two processes.
             let must_cut = !self.machine.fuses
