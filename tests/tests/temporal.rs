@@ -233,3 +233,20 @@ fn an_accept_label_inside_an_atomic_run_of_a_claim_does_not_count() {
     assert_eq!(verdict("do :: atomic { n < 9; accept: n < 8; n < 7 } od"), Verdict::Holds);
     assert_eq!(verdict("atomic { n == 0; accept: do :: n == 0 od }"), INCOMPLETE);
 }
+
+#[test]
+fn a_search_may_pause_between_any_two_partners_escapes_or_claim_moves() {
+    let model = compile(
+        "chan c = [0] of { bit }; bit x;
+         active proctype s() { end: do :: { c!0; x = 0 } unless { if :: x -> c!1 :: x -> x = 0 fi } od }
+         active [2] proctype r() { end: do :: c?0 :: c?x :: d_step { if :: c?1 :: !x -> x = 1 fi } od }
+         never { do :: !x :: x && timeout -> break :: true :: atomic { x; x } :: else -> break od }",
+    );
+    let figures = |memory| -> Vec<_> {
+        let options = options(|options| (options.engine, options.ignore_deadlocks) = (Engine::Bfs, true));
+        check_model(&model, &options, memory).results.iter().map(|it| (it.verdict, it.states, it.transitions)).collect()
+    };
+    // The smaller budget has room for one edge at a time.
+    assert_eq!(figures(12 << 10), figures(MEMORY));
+    assert!(figures(MEMORY).iter().all(|it| it.0 == Verdict::Holds));
+}

@@ -19,6 +19,7 @@ pub(crate) trait Claim {
     fn acceptance(&self, at: u32) -> Acceptance;
 
     /// The first move out of `at` that `state` allows and whose number is at least `from`, with that number.
+    /// `from` is 0, or for this state the number of a move that is defined, or one more than that of any move.
     /// The move may write to variables of its own in `state`.
     fn next_move(
         &self,

@@ -1,6 +1,7 @@
 //! A claim that is written as a process template.
 
 use super::Machine;
+use super::choices::{Choice, Move};
 use super::execute::{Exit, Process};
 use super::runner::Runner;
 use crate::system::{Acceptance, Claim, ClaimMove, TransitionSystem};
@@ -78,15 +79,18 @@ impl Claim for WrittenClaim<'_> {
         if self.standings[at as usize] == Standing::Final {
             return (from == 0).then_some((0, ClaimMove::Violation));
         }
-        if from as usize >= location.transitions.range().len() {
+        // Moves have even numbers, so `from` tells of an option that is enabled, and no earlier guard is tried again.
+        let (option, is_past) = (from / 2, from % 2 == 1);
+        if (option + u32::from(is_past)) as usize >= location.transitions.range().len() {
             return None;
         }
+        let known = Choice::new(Move { pid: 0, transition: location.transitions.start + option }, None);
         let mut runner = Runner::new(&self.machine, scratch);
         runner.load(state);
-        let mut choice = runner.next_choice_at(Process::NOBODY, location, None)?;
-        while choice.mover().transition < location.transitions.start + from {
-            choice = runner.next_choice_at(Process::NOBODY, location, Some(choice))?;
-        }
+        let choice = match from > 0 && !is_past {
+            true => known,
+            false => runner.next_choice_at(Process::NOBODY, location, is_past.then_some(known))?,
+        };
         let transition = choice.mover().transition;
         let effect = self.machine.program.transitions[transition as usize].effect;
         let exit = if choice.is_faulty() { Exit::Faulted } else { runner.run(effect, Process::NOBODY) };
@@ -98,6 +102,6 @@ impl Claim for WrittenClaim<'_> {
         };
         let globals = self.machine.program.header.globals_len as usize;
         state[..globals].copy_from_slice(&runner.state[..globals]);
-        Some((transition - location.transitions.start, claim_move))
+        Some((2 * (transition - location.transitions.start), claim_move))
     }
 }
