@@ -112,6 +112,16 @@ fn a_process_is_not_disabled_by_the_atomic_run_of_another() {
 }
 
 #[test]
+fn an_accept_label_counts_inside_an_atomic_run_but_not_inside_a_d_step() {
+    let verdict = |model: &str, fair| property(model, "accept", |options| options.fair = fair).verdict;
+    let model = "bit x, stop; active proctype p() { do :: atomic { !stop; x = 1; accept: x = 0 } od }";
+    assert_eq!([verdict(model, false), verdict(model, true)], [CYCLE; 2]);
+    let with_stopper = format!("{model} active proctype q() {{ stop = 1 }}");
+    assert_eq!([verdict(&with_stopper, false), verdict(&with_stopper, true)], [CYCLE, Verdict::Holds]);
+    assert_eq!(verdict(&model.replace("atomic", "d_step"), false), Verdict::Holds);
+}
+
+#[test]
 fn an_endless_atomic_run_is_no_deadlock_and_forbids_a_temporal_proof() {
     let own_loop = "bit x, y; active proctype p() { atomic { do :: x = !x :: y = 0 od } }";
     let ping_pong = "bit y; chan c = [0] of { bit }; chan d = [0] of { bit };

@@ -91,7 +91,7 @@ impl Inquiry {
             endings: self.property.endings(),
             // Every finite run goes on to a fair one, so only cycles care.
             is_fair: options.fair && goal != Goal::Faults,
-            shows_atomic_runs: false,
+            shows_atomic_runs: self.property.sees_atomic_runs(),
             ignores_deadlocks: options.ignore_deadlocks,
             ignores_assertions: options.ignore_assertions,
             reported: Reported::default(),

@@ -134,6 +134,11 @@ impl Property {
         if self == Self::Progress { Endings::Stop } else { Endings::Stutter }
     }
 
+    /// Claims do not look inside an atomic run, but an accept label there is passed all the same.
+    pub fn sees_atomic_runs(self) -> bool {
+        self == Self::Accept
+    }
+
     pub fn premises(self, model: &Model) -> &[Premise] {
         if let Some(PropertyKind::Ltl { premises, .. }) = self.kind(model) { premises } else { &[] }
     }

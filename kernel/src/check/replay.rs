@@ -23,7 +23,7 @@ pub(super) fn replay(model: &Model, trail: Trail) -> Result<Counterexample, Trai
 /// What a run shows to a temporal property.
 #[derive(Default)]
 struct Observed {
-    /// The states outside atomic runs. For a lasso, the last comes before the cycle's first.
+    /// The states that it sees. For a lasso, the last comes before the cycle's first.
     states: Vec<Vec<u8>>,
     /// The index of the cycle's first such state, the state in which it starts, and the steps before it.
     cycle_start: Option<(usize, Vec<u8>, u64)>,
@@ -48,7 +48,7 @@ pub(super) fn replay_with(
     require(is_temporal == (property != Property::Safety), "its violation is not one of its property")?;
 
     let mut stepper = Stepper::new(model);
-    let mut observed = execute(&mut stepper, &trail, is_temporal)?;
+    let mut observed = execute(&mut stepper, &trail, property)?;
     let record = stepper.record.clone();
     let mut found = Counterexample::new(model, trail, observed.steps);
     let kind = found.kind();
@@ -86,7 +86,7 @@ fn require(condition: bool, otherwise: &'static str) -> Result<(), TrailError> {
     if condition { Ok(()) } else { Err(TrailError::NoViolation(otherwise)) }
 }
 
-fn execute(stepper: &mut Stepper, trail: &Trail, is_temporal: bool) -> Result<Observed, TrailError> {
+fn execute(stepper: &mut Stepper, trail: &Trail, property: Property) -> Result<Observed, TrailError> {
     let (model, run) = (stepper.model.clone(), &trail.0.run);
     let machine = stepwise(&model);
     let mut observed = Observed::default();
@@ -96,7 +96,8 @@ fn execute(stepper: &mut Stepper, trail: &Trail, is_temporal: bool) -> Result<Ob
         }
         // The last state of a cycle is its first again, unless the cycle has no step.
         let closes_cycle = turn.is_none() && run.cycle_start.is_some_and(|start| start < index);
-        if is_temporal && !closes_cycle && stepper.record.error.is_none() && !machine.is_transient(&stepper.state) {
+        let is_seen = || property.sees_atomic_runs() || !machine.is_transient(&stepper.state);
+        if property != Property::Safety && !closes_cycle && stepper.record.error.is_none() && is_seen() {
             observed.states.push(stepper.state.clone());
             if observed.cycle_start.is_some() {
                 observed.marks.merge(&Marks::of_state(&machine, &stepper.state, &mut stepper.scratch));

@@ -264,7 +264,7 @@ impl Compiler<'_> {
                 number: location.number,
                 work: work.min(MAX_WORK),
                 valid_end: location.valid_end,
-                accepting: location.accepting,
+                accepting: location.accepting && self.sequences.inside[index].is_none(),
                 progress: location.progress,
                 may_diverge: may_diverge[index],
                 is_inside_sequence: self.sequences.inside[index].is_some(),

@@ -60,7 +60,7 @@ pub(crate) struct Machine<'a> {
     pub fuses: bool,
     /// Whether each process is a weak fairness condition.
     pub is_fair: bool,
-    /// Lets claims see the states inside atomic runs.
+    /// Lets claims see the states at which atomic runs are cut, and cuts them at accept labels too.
     pub shows_atomic_runs: bool,
 }
 
@@ -302,6 +302,10 @@ impl TransitionSystem for Machine<'_> {
     }
 
     fn enabled_conditions(&self, state: &[u8], scratch: &mut [u8], enabled: &mut Conditions) {
+        if state[HOLDER] != 0 {
+            // Waiting for the atomic run of another is not being disabled.
+            return (0..self.fairness().weak).for_each(|pid| enabled.insert(pid));
+        }
         let mut runner = Runner::new(self, scratch);
         let (_, floor, pids) = self.schedule(&mut runner, state);
         for pid in pids {

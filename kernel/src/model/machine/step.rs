@@ -115,7 +115,8 @@ impl<'a> Runner<'a, '_> {
             let must_cut = !self.machine.fuses
                 || self.failed.is_some()
                 || edge.effort >= MAX_RUN
-                || (next.partner().is_some() && edge.takes[1].is_some());
+                || (next.partner().is_some() && edge.takes[1].is_some())
+                || (self.machine.shows_atomic_runs && self.location_at(self.base(pid)).accepting);
             if must_cut || self.next_choice(pid, Some(next)).is_some() {
                 break Some(pid);
             }
