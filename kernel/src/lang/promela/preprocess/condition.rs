@@ -96,7 +96,7 @@ impl<'a> Evaluator<'a, '_> {
                 self.expect(")").map(|()| value)
             }
             ("defined", _) => self.defined(),
-            (_, Kind::Word) => Ok(Some(0)),
+            (_, Kind::Word) => Ok(Some(self.preprocessor.platform.get(&token.symbol).copied().unwrap_or(0))),
             (_, Kind::Character) => Ok(Some(character_value(token, text)?.into())),
             (_, Kind::Number) => number(text).map_or_else(|| self.unexpected(token), |value| Ok(Some(value))),
             _ => self.unexpected(token),
@@ -115,7 +115,7 @@ impl<'a> Evaluator<'a, '_> {
         if parenthesised {
             self.expect(")")?;
         }
-        Ok(Some(self.preprocessor.macros.contains_key(&name.symbol).into()))
+        Ok(Some(self.preprocessor.is_defined(name).into()))
     }
 }
 

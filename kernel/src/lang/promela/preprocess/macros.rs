@@ -3,7 +3,7 @@
 //! Tokens that wait to be scanned lie on a stack, the next on top. Under each replacement lies a [`Kind::End`] token
 //! with the macro's name: until that is popped the macro is active, and its name is not expanded again.
 
-use alloc::{format, rc::Rc, string::String, string::ToString, vec, vec::Vec};
+use alloc::{format, rc::Rc, string::String, vec, vec::Vec};
 
 use hashbrown::HashMap;
 
@@ -112,14 +112,6 @@ impl Preprocessor<'_> {
             self.depth -= 1;
         }
         Ok(output)
-    }
-
-    fn builtin(&mut self, token: Token) -> Token {
-        if self.text(token) != "__LINE__" {
-            return token;
-        }
-        let line = self.transcript.sources.origin(token.offset).line.to_string();
-        Token { kind: Kind::Number, symbol: self.transcript.spellings.intern(&line), ..token }
     }
 
     fn scan(&mut self, input: &mut Input, output: &mut Vec<Token>) -> Fallible<()> {

@@ -1,5 +1,6 @@
 //! The C preprocessor: files, directives and conditional text. It follows `gcc -E`, which Spin runs.
 
+mod builtins;
 mod condition;
 mod macros;
 #[cfg(test)]
@@ -28,6 +29,10 @@ pub(super) struct Preprocessor<'a> {
     /// The names of the files that said `#pragma once`.
     once: HashSet<Symbol>,
     macros: HashMap<Symbol, Rc<Macro>>,
+    /// What is left of [`builtins::PLATFORM`].
+    platform: HashMap<Symbol, i64>,
+    /// The next value of `__COUNTER__`.
+    counter: u32,
     /// The macros whose replacement is being scanned.
     active: HashSet<Symbol>,
     /// The tokens that the outermost use of a macro has taken from the file.
@@ -56,6 +61,8 @@ struct Conditional {
 
 impl<'a> Preprocessor<'a> {
     pub fn new(transcript: &'a mut Transcript, findings: &'a mut Findings, includes: &'a mut dyn Includes) -> Self {
+        let platform =
+            builtins::PLATFORM.iter().map(|&(name, value)| (transcript.spellings.intern(name), value)).collect();
         Self {
             transcript,
             findings,
@@ -63,6 +70,8 @@ impl<'a> Preprocessor<'a> {
             open: Vec::new(),
             once: HashSet::new(),
             macros: HashMap::new(),
+            platform,
+            counter: 0,
             active: HashSet::new(),
             written: Vec::new(),
             source_bytes: 0,
@@ -93,8 +102,10 @@ impl<'a> Preprocessor<'a> {
                 return Ok(());
             }
             self.expand_use(token, output)?;
-            // A line that starts with an empty macro is still a new line.
-            newline = token.after_newline && output.len() == start;
+            // A line that starts with an empty macro is still a new line. And gcc puts an expansion on the line
+            // where its use began, so a line ends after arguments that span several.
+            newline = token.after_newline && output.len() == start
+                || self.written.drain(..).skip(1).any(|argument| argument.after_newline);
         }
     }
 
@@ -181,7 +192,11 @@ impl<'a> Preprocessor<'a> {
             "elif" | "else" | "endif" => self.next_branch(name, operands)?,
             _ if !live => {}
             "define" => self.define(name, operands)?,
-            "undef" => drop(self.macros.remove(&self.macro_name(name, operands)?.symbol)),
+            "undef" => {
+                let symbol = self.macro_name(name, operands)?.symbol;
+                self.macros.remove(&symbol);
+                self.platform.remove(&symbol);
+            }
             "include" => self.include(name, operands)?,
             "error" => return Err(Problem::new(name, message(self))),
             "warning" => self.findings.warn(Problem::new(name, message(self))),
@@ -219,8 +234,8 @@ impl<'a> Preprocessor<'a> {
 
     fn test(&mut self, name: Token, operands: &[Token]) -> Fallible<bool> {
         match self.text(name) {
-            "ifdef" => Ok(self.macros.contains_key(&self.macro_name(name, operands)?.symbol)),
-            "ifndef" => Ok(!self.macros.contains_key(&self.macro_name(name, operands)?.symbol)),
+            "ifdef" => Ok(self.is_defined(self.macro_name(name, operands)?)),
+            "ifndef" => Ok(!self.is_defined(self.macro_name(name, operands)?)),
             _ => self.condition(name, operands),
         }
     }

@@ -45,6 +45,12 @@ fn pastes_and_stringifies_unexpanded_arguments() {
 }
 
 #[test]
+fn knows_the_macros_of_gcc() {
+    assert_eq!(expand("__FILE__ __COUNTER__ __COUNTER__"), "\"m\" 0 1");
+    assert_eq!(expand("#if unix && defined __GNUC__\na\n#endif\n#undef unix\n#ifdef unix\nb\n#endif"), "a");
+}
+
+#[test]
 fn variadic_macros_take_the_rest() {
     assert_eq!(expand("#define p(f, ...) q(f, ##__VA_ARGS__)\np(1) p(1,2,3)"), "q ( 1 ) q ( 1 , 2 , 3 )");
     assert_eq!(expand("#define p(all...) [all]\np() p((a,b),c)"), "[ ] [ ( a , b ) , c ]");
