@@ -79,6 +79,8 @@ fn for_and_select_expand_as_in_spin() {
         (11, "byte x; init { select (x : 1..5) }"),
         (20, "byte x, n = 5; init { select (x : 1..n) }"),
         (20, "byte x_y; init { select (x_y : 1..5) }"),
+        (12, "byte x; init { select (x :\n 1..3) }"),
+        (161, "init { byte x; select (x : 1..40) x++ }"),
         (160, "byte x; init { select (x : 1..40) }"),
         (121, "byte x; init { L: select (x : 1..40); x == 40 -> x = 0; goto L }"),
         (20, "byte x; inline pick() { select (x : 1..5) } init { pick() }"),

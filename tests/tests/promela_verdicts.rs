@@ -17,10 +17,32 @@ fn values_are_those_of_spin() {
         "init { assert(1 + 2 * 3 << 1 == 14 && (6 & 3 == 3) == 0 && 010 == 10 && '\\n' == 10 && 4294967295 == -1) }",
         "byte x, n = 2; init { d_step { select (x : 1..n) }; assert(x == 1) }",
         "byte x; init { d_step { select (x : 1..40) }; assert(x == 40) }",
+        "init { int x = 4294967297, y = 99999999999999999999; assert(x == 1 && y == -1) }",
+        "byte n; byte a[n]; active [n] proctype p() { assert(false) } init { a[7] = 1 }",
+        "typedef T { byte l, r } chan c = [1] of { T }; proctype p(T t) { assert(t.r == 2) }\n\
+         init { T t; t.r = 2; c!(t); c?_, 2; run p(((t))) }",
+        "#define SUM(a, b) a + b\nbyte x; init { x = SUM(1,\n 2) - 1; assert(x == 3) }",
         "init { byte x = 2; assert((x > 1 -> (x > 2 -> 7 : 8) : 9) == 8) }",
     ] {
         assert_eq!(safety(text).verdict, Verdict::Holds, "{text}");
     }
+}
+
+#[test]
+fn a_goto_finds_a_label_in_the_braces_after_it() {
+    let inlines = "byte x; inline f() { goto out; x = 9; { x = 9; out: x++ } }\n\
+        inline tail() { skip; out: x++ } inline g() { goto out; x = 9; tail() }";
+    for body in ["f(); x = x + 10; f()", "g(); x = x + 10; g()", "out: x = x + 11; f()", "f(); x++; out: x = x + 10"] {
+        let text = format!("{inlines} init {{ {body}; assert(x == 12) }}");
+        assert_eq!(safety(&text).verdict, Verdict::Holds, "{body}");
+    }
+}
+
+#[test]
+fn a_remote_reference_reads_the_number_and_place_of_a_process() {
+    let text = "active proctype q() { end: false } active proctype p() { end: false }\n\
+        init { assert(p:_pid == 1 && p[1]:_p == pc_value(1)) }";
+    assert_eq!(safety(text).verdict, Verdict::Holds);
 }
 
 #[test]
@@ -30,6 +52,7 @@ fn accepts_what_spin_needlessly_refuses() {
         "byte a[2]; inline clear(all) { all[1] = 0 } init { clear(a) }",
         "byte x; init { x == 1\n || x == 0 }",
         "#define N 2\nbyte x; init { for (x : 0..N) { skip } }",
+        "byte x; inline f() { goto L; x = 9; L: x++ } init { L: skip; f(); f(); assert(x == 2) }",
         "byte exit, now; init { exit = now }",
         "active proctype early() { late@here && late:x == 1 } active proctype late() { byte x = 1; here: end: false }",
     ] {

@@ -24,12 +24,14 @@ impl Problem {
         Box::new(Self { at, message: message.into(), help: None, related: None })
     }
 
-    pub fn help(self: Box<Self>, help: impl Into<String>) -> Box<Self> {
-        self.suggest(Some(help.into()))
+    pub fn help(mut self: Box<Self>, help: impl Into<String>) -> Box<Self> {
+        self.help = Some(help.into());
+        self
     }
 
+    /// Gives help unless there is some already.
     pub fn suggest(mut self: Box<Self>, help: Option<String>) -> Box<Self> {
-        self.help = help;
+        self.help = self.help.or(help);
         self
     }
 

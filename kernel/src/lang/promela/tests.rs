@@ -46,9 +46,9 @@ fn errors_point_at_their_cause() {
         ("c = 0", 3, "a channel is not a number"),
         ("!full(c)", 1, "`!` cannot be applied to a test of a channel"),
         ("byte turn", 6, "`turn` is already declared"),
-        ("byte b[x]", 8, "the length of an array must be a constant"),
+        ("byte b[x + 1]", 8, "the length of an array must be a constant"),
         ("unsigned u : 32", 14, "a width is at most 31, not 32"),
-        ("x = 4294967296", 5, "this number does not fit in 32 bits"),
+        ("x := 1", 3, "Promela has no `:=`"),
         ("skip; chan d = [1] of { bit }", 12, "a declaration with a new channel cannot follow a statement"),
         ("break", 1, "this `break` is not in a loop"),
         ("goto nowhere", 6, "there is no label `nowhere`"),
@@ -78,6 +78,49 @@ fn misspelt_names_get_a_suggestion() {
         ("active proctype w() { byte mine; skip } ltl { [] w:mien }".into(), "mine"),
     ] {
         assert_eq!(error(&text).help, Some(format!("did you mean `{name}`?")), "{text}");
+    }
+}
+
+#[test]
+fn habits_from_other_languages_get_advice() {
+    let bodies = [
+        ("do :: x++", "each `do` ends with `od`"),
+        ("assert(x = 1)", "a comparison is `==`"),
+        ("x == 1 => skip", "the arrow is `->`"),
+        ("while (x) { x-- }", "a loop is `do"),
+        ("if (x) { x-- }", "a choice is `if"),
+        ("if :: x -> skip else -> skip fi", "`:: else"),
+        ("for (x = 0; x < 3; x++) { skip }", "a counting loop"),
+        ("x = x > 1 ? 1 : 0", "a conditional expression"),
+        ("++x", "with the variable first"),
+        ("p and q", "`&&`"),
+        ("{ byte y }; y++", "only within the braces"),
+        ("skip proctype w() { skip }", "is a `}` missing"),
+    ];
+    let models = [
+        ("#define N 3;\nbyte a[N]", "remove it from the `#define`"),
+        ("#define N = 3\nbyte a[N]", "without `=`"),
+        ("byte a[2][2]", "one dimension"),
+        ("int main() { skip }", "no functions"),
+        ("byte x; x = 1", "belongs in a process"),
+        ("init { f() } inline f() { skip }", "further on"),
+        ("proctype w() { skip } init { w() }", "`run w(...)`"),
+        ("active proctype w() { bit y; y++ } ltl { [] y }", "local to `w`"),
+        ("bit y; init { y++ } ltl { G y }", "`[]`"),
+    ];
+    let bodies = bodies.map(|(body, advice)| (in_body(body), advice));
+    for (text, advice) in bodies.into_iter().chain(models.map(|(text, advice)| (text.into(), advice))) {
+        let help = error(&text).help.unwrap_or_default();
+        assert!(help.contains(advice), "{text}: {help}");
+    }
+}
+
+#[test]
+fn the_steps_of_select_and_for_name_their_statement() {
+    let model = compiled(&in_body("select (x : 1..turn); for (x in a) { skip }")).model;
+    let texts: Vec<_> = model.statements.iter().map(|statement| statement.text.as_str()).collect();
+    for text in ["select (x : 1..turn): x++", "select (x : 1..turn): done", "for (x in a): x <= 1", "skip"] {
+        assert!(texts.contains(&text), "{text} in {texts:?}");
     }
 }
 
@@ -113,6 +156,17 @@ fn warns_of_what_may_surprise() {
             "`else` beside a rendezvous receive can be taken even when a sender is ready",
         ),
         (in_body("if :: else :: r!1 fi"), "`else` beside a rendezvous send is taken only when no receiver is ready"),
+        (in_body("if :: p -> x++; else -> x-- fi"), "this `else` opens no option, so it does nothing"),
+        (
+            "inline f() { { skip; goto L }; { skip; L: skip } } init { f(); f() }".into(),
+            "as in Spin, this jumps to another label of the same name",
+        ),
+        (in_body("x = 4294967297"), "this number is cut to 32 bits, and is 1"),
+        (in_body("byte b[x]"), "`x` starts at 0, so the array has 8 elements, as in Spin"),
+        (
+            in_body("_nr_pr == 1") + "ltl { <> p }",
+            "`_nr_pr` is one less than in Spin while a formula or claim is checked",
+        ),
         (in_body("do :: end: c?x od"), "a process that waits for this option is not at its label"),
         (in_body("skip") + "ltl { p -> q -> p }", "this chain groups to the left, as in Spin"),
         (in_body("skip") + "ltl { p U q U p }", "this chain groups to the left, as in Spin"),

@@ -55,9 +55,14 @@ impl Parser<'_> {
     pub(super) fn values(&mut self) -> Fallible<Vec<ExprId>> {
         let mut values = Vec::new();
         loop {
-            let start = self.position;
+            let (start, mut open) = (self.position, 0);
+            // Macros put parentheses around their arguments, records included.
+            while self.eat("(") {
+                open += 1;
+            }
             match self.at_variable().then(|| self.reference()).transpose()? {
                 Some(reference) if matches!(reference.item.base, Base::Record(_)) => {
+                    (0..open).try_for_each(|_| self.expect(")").map(drop))?;
                     for (cell, _) in self.cells(reference)? {
                         values.push(self.add(Expr::Load(cell)));
                     }

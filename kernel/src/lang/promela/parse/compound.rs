@@ -21,11 +21,7 @@ impl Parser<'_> {
         while self.eat(";") || self.eat("->") {
             separated = true;
         }
-        match self.peek() {
-            _ if separated || self.at_sequence_end() => Ok(()),
-            "=" => Err(self.expected("`;`").help("only a variable can be assigned; a comparison is written `==`")),
-            _ => Err(self.expected("`;`")),
-        }
+        if separated || self.at_sequence_end() { Ok(()) } else { Err(self.expected("`;`")) }
     }
 
     /// Statements and declarations, up to a closing token. Empty if there are only declarations that are not steps.
@@ -43,6 +39,10 @@ impl Parser<'_> {
             } else if self.peek() == "ltl" && !self.inlining.is_open() {
                 self.ltl()?;
             } else {
+                if self.peek() == "else" && !nodes.is_empty() {
+                    let warning = Problem::new(self.token(), "this `else` opens no option, so it does nothing");
+                    self.findings.warn(warning.help("is `::` missing before it?"));
+                }
                 self.statement(&mut nodes)?;
                 if self.peek() == "unless" {
                     self.unless(&mut nodes)?;
@@ -94,6 +94,9 @@ impl Parser<'_> {
             let name = self.token();
             match self.names.get(name) {
                 Some(Meaning::Process) => break,
+                _ if self.peek_at(2) == "=" => {
+                    return Err(Problem::new(self.tokens[self.position + 1], "Promela has no `:=`").help("write `=`"));
+                }
                 Some(_) => return Err(Problem::new(name, format!("`{}` is declared, so it is no label", self.peek()))),
                 None => labels.push(self.process.labels.define(name, self.process.scope, self.transcript)?),
             }
@@ -155,7 +158,9 @@ impl Parser<'_> {
     }
 
     fn close_choice(&mut self, at: Token, options: Vec<Vec<Node>>, exit: Option<LabelId>) -> Fallible<Node> {
-        let closing = self.close(if exit.is_some() { "od" } else { "fi" }, at)?;
+        let wanted = if exit.is_some() { "od" } else { "fi" };
+        let advice = |this: &Self| Some(format!("each `{}` ends with `{wanted}`", this.text(at)));
+        let closing = self.close(wanted, at).map_err(|problem| problem.suggest(advice(self)))?;
         let mut elses = options.iter().map(|option| &option[0]).filter(|first| first.is_else());
         if let (Some(first), Some(second)) = (elses.next(), elses.next()) {
             return Err(

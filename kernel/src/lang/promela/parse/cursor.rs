@@ -80,7 +80,7 @@ impl<'a> Parser<'a> {
             _ => {
                 let keyword = if is_keyword(text) { "the keyword " } else { "" };
                 let text = self.transcript.quote(&[Token { run: 0, ..token }], STATEMENT_TEXT);
-                Problem::new(token, format!("expected {what}, found {keyword}`{text}`"))
+                Problem::new(token, format!("expected {what}, found {keyword}`{text}`")).suggest(self.syntax_advice())
             }
         }
     }

@@ -15,6 +15,9 @@ use crate::model::ir::{Action, Cell, ChannelShape, Effect, Enumeration, Type, Va
 /// `unsigned`, whose width comes after each name.
 const UNSIGNED: Base = Base::Scalar(Type::Unsigned(0));
 
+/// The length that Spin gives an array whose bound is a variable that starts at 0.
+const DEFAULT_LENGTH: u32 = 8;
+
 impl Parser<'_> {
     fn peek_base(&self) -> Option<Base> {
         Some(Base::Scalar(match self.peek() {
@@ -101,11 +104,7 @@ impl Parser<'_> {
     /// Spin lets a global be declared again once an inline has a parameter of its name. Both are then one variable.
     fn share_global(&mut self, item: &mut Item) -> bool {
         let Some(Meaning::Variable(global)) = self.names.get(item.name) else { return false };
-        let is_constant = match item.initial {
-            Initial::Zero => true,
-            Initial::Value(value) => self.value_of(value).is_some(),
-            _ => false,
-        };
+        let is_constant = self.initial_value(item).is_some();
         let shared = self.inlining.globals_as_parameters.contains(&item.name.symbol)
             && (global.base, global.length) == (item.base, item.length)
             && (is_constant || self.process.started);
@@ -159,13 +158,34 @@ impl Parser<'_> {
             self.expect(":").map_err(|problem| problem.help("`unsigned` needs a width, as in `unsigned x : 3`"))?;
             base = Base::Scalar(Type::Unsigned(self.number_in(1, 31, "a width")? as u8));
         } else if self.peek() == "[" {
-            length = Some(self.between("[", "]", |this| this.number_in(1, i32::MAX, "the length of an array"))?);
+            length = Some(self.between("[", "]", Self::array_length)?);
         }
         let mut item = Item { name, base, length, initial: Initial::Zero, first: first as u32 };
         if self.eat("=") {
             item.initial = self.initial(&item)?;
         }
         Ok(item)
+    }
+
+    fn array_length(&mut self) -> Fallible<u32> {
+        if let (Some(Meaning::Variable(item)), "]") = (self.names.get(self.token()), self.peek_at(1))
+            && self.initial_value(item) == Some(0)
+        {
+            let at = self.take();
+            let message =
+                format!("`{}` starts at 0, so the array has {DEFAULT_LENGTH} elements, as in Spin", self.text(at));
+            self.findings.warn(Problem::new(at, message).help("the length of an array is fixed: use a constant"));
+            return Ok(DEFAULT_LENGTH);
+        }
+        self.number_in(1, i32::MAX, "the length of an array")
+    }
+
+    fn initial_value(&self, item: &Item) -> Option<i32> {
+        match item.initial {
+            Initial::Zero => Some(0),
+            Initial::Value(value) => self.value_of(value),
+            Initial::List(_) | Initial::Channel(_) => None,
+        }
     }
 
     fn initial(&mut self, item: &Item) -> Fallible<Initial> {
@@ -222,11 +242,11 @@ impl Parser<'_> {
         let at = self.token();
         let mut id = self.expression()?.id;
         if let Some(Meaning::Variable(item)) = self.names.get(at)
-            && let Initial::Value(initial) = item.initial
+            && let Some(initial) = self.initial_value(item)
             && self.tokens[self.position - 1].offset == at.offset
             && self.tokens[self.position - 1].symbol == at.symbol
         {
-            id = initial;
+            id = self.constant(initial);
             let message = format!("{what} is fixed at the initial value of `{}`", self.text(at));
             self.findings.warn(Problem::new(at, message));
         }

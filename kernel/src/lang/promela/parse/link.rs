@@ -17,6 +17,8 @@ pub(super) struct Links {
     pub runs: Vec<(Token, TemplateId, usize)>,
     /// Each send, with its number of values.
     pub sends: Vec<(Token, usize)>,
+    /// The first use of `_nr_pr`.
+    pub process_count: Option<Token>,
     labels: Vec<(TemplateId, Token)>,
     label_numbers: HashMap<(TemplateId, Symbol), u32>,
     variables: Vec<(TemplateId, String, Token)>,
@@ -44,6 +46,7 @@ impl Links {
 impl Parser<'_> {
     pub(super) fn link(mut self) -> Fallible<Model> {
         self.check_arities()?;
+        self.warn_of_process_count();
         let variables = self.remote_variables()?;
         let locations = self.lower_bodies()?;
         for expr in &mut self.model.expressions {
@@ -59,6 +62,14 @@ impl Parser<'_> {
         Ok(self.model)
     }
 
+    /// A model that was tuned to Spin's count means something else here.
+    fn warn_of_process_count(&mut self) {
+        if let Some(at) = self.links.process_count.filter(|_| !self.model.properties.is_empty()) {
+            let warning = Problem::new(at, "`_nr_pr` is one less than in Spin while a formula or claim is checked");
+            self.findings.warn(warning.help("Spin's verifier counts the claim as a process; Gimlet does not"));
+        }
+    }
+
     fn check_arities(&self) -> Fallible<()> {
         for &(name, template, given) in &self.links.runs {
             let wanted = self.model.templates[template.index()].parameters.len();
@@ -72,6 +83,8 @@ impl Parser<'_> {
         let shapes = self.model.variables.iter().flat_map(|variable| &variable.channel);
         let widest = shapes.map(|shape| shape.fields.len()).max().unwrap_or(0);
         match self.links.sends.iter().find(|&&(_, given)| given > widest) {
+            Some(&(at, _)) if widest == 0 => Err(Problem::new(at, "no channel of the model is ever created")
+                .help("give a `chan` its capacity and fields, as in `chan c = [2] of { byte }`")),
             Some(&(at, given)) => Err(Problem::new(at, format!("no channel of the model takes {given} field(s)"))),
             None => Ok(()),
         }

@@ -30,24 +30,34 @@ struct Count {
 
 impl Parser<'_> {
     pub(super) fn for_loop(&mut self, nodes: &mut Vec<Node>) -> Fallible<Node> {
-        let at = self.take();
+        let (start, at, first) = (self.position, self.take(), self.model.statements.len());
         let count = self.between("(", ")", |this| this.count(at).map(alloc::boxed::Box::new))?;
+        let header = self.quote(start);
+        self.attribute(first, &header);
         self.eat(";");
         let exit = self.process.labels.anonymous();
         let outer = self.process.exit.replace(exit);
         let body = self.braces()?;
         self.process.exit = outer;
-        self.counting_loop(*count, Some(body), exit, nodes)
+        self.counting_loop(*count, &header, Some(body), exit, nodes)
     }
 
-    /// Whether `select (name : digits .. digits)` comes next, outside all inlines. Spin's lexer expands that form in a
-    /// way of its own.
+    /// Makes the statements from `first` on, which the author did not write, name the one that they are part of.
+    fn attribute(&mut self, first: usize, header: &str) {
+        for statement in &mut self.model.statements[first..] {
+            statement.text = format!("{header}: {}", statement.text);
+        }
+    }
+
+    /// Whether `select (name : digits .. digits)` comes next, with no line break in the parentheses and outside all
+    /// inlines. Spin's lexer expands that form in a way of its own.
     pub(super) fn at_literal_select(&self) -> bool {
         let is_number = |distance| self.peek_at(distance).starts_with(|first: char| first.is_ascii_digit());
         [0, 3, 5, 7].map(|distance| self.peek_at(distance)) == ["select", ":", "..", ")"]
             && !self.peek_at(2).contains('_')
             && is_number(4)
             && is_number(6)
+            && !self.tokens[self.position + 2..self.position + 8].iter().any(|token| token.after_newline)
             && !self.inlining.is_open()
     }
 
@@ -72,7 +82,8 @@ impl Parser<'_> {
         }
         count.goes_on = BinaryOp::Less;
         let exit = self.process.labels.anonymous();
-        let mut node = self.counting_loop(count, None, exit, nodes)?;
+        let mut node = self.counting_loop(count, &self.quote(start), None, exit, nodes)?;
+        self.separated |= literal;
         // A `d_step` takes the first option, so it selects the lowest value here and the highest otherwise.
         if let (false, Shape::Choice { options, .. }) = (literal, &mut node.shape) {
             options.reverse();
@@ -176,11 +187,13 @@ impl Parser<'_> {
     fn counting_loop(
         &mut self,
         count: Count,
+        header: &str,
         body: Option<Vec<Node>>,
         exit: LabelId,
         nodes: &mut Vec<Node>,
     ) -> Fallible<Node> {
         let Count { at, cell, name, from, to, goes_on, prologue } = count;
+        let first = self.model.statements.len();
         let statement = self.add_statement(at, format!("{name} = {}", from.1), true)?;
         nodes.push(step_node(at, statement, Action::Always, vec![Effect::Assign(cell.clone(), from.0)]));
 
@@ -195,7 +208,8 @@ impl Parser<'_> {
         }
         let next = self.with_constant(Expr::Load(cell.clone()), BinaryOp::Add, 1);
         again.push(self.made_up(at, format!("{name}++"), Action::Always, Some(Effect::Assign(cell, next)))?);
-        let close = self.add_statement(at, "break".into(), false)?;
+        let close = self.add_statement(at, "done".into(), false)?;
+        self.attribute(first, header);
         stop.push(Node::new(at, Shape::Jump(close, Target::Break(exit))));
         Ok(Node::new(at, Shape::Choice { options: vec![again, stop], exit: Some(exit), close }))
     }

@@ -7,6 +7,7 @@ mod cursor;
 mod declarations;
 mod expressions;
 mod formulas;
+mod habits;
 mod inlines;
 mod link;
 mod loops;

@@ -78,7 +78,7 @@ impl Parser<'_> {
         if let Some(&(earlier, _)) = self.names.meanings.get(&name.symbol) {
             return Problem::new(name, format!("`{text}` is not a variable")).related(earlier, "it is declared here");
         }
-        Problem::new(name, format!("`{text}` is not declared")).suggest(self.similar_name(text))
+        Problem::new(name, format!("`{text}` is not declared")).suggest(self.name_advice(name))
     }
 
     pub(super) fn similar_name(&self, text: &str) -> Option<alloc::string::String> {

@@ -45,7 +45,7 @@ impl Parser<'_> {
     pub(super) fn literal(&mut self) -> Fallible<Option<Term>> {
         let (token, text) = (self.token(), self.peek());
         let (value, enumeration) = match (token.kind, text, self.names.get(token)) {
-            (Kind::Number, ..) => (number(token, text)?, None),
+            (Kind::Number, ..) => (self.number(token)?, None),
             (Kind::Character, ..) => (character_value(token, text)?, None),
             (_, "true" | "skip", _) => (1, None),
             (_, "false", _) => (0, None),
@@ -56,12 +56,28 @@ impl Parser<'_> {
         Ok(Some(Term { id: self.constant(value), form: Form::Literal(enumeration) }))
     }
 
+    /// As in Spin, a number is read in 64 bits, and the low 32 are kept.
+    fn number(&mut self, token: Token) -> Fallible<i32> {
+        let text = self.text(token);
+        if !text.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Err(Problem::new(token, "a number in Promela has only decimal digits"));
+        }
+        let wide = text.parse().unwrap_or(i64::MAX);
+        if wide > u32::MAX.into() {
+            self.findings.warn(Problem::new(token, format!("this number is cut to 32 bits, and is {}", wide as i32)));
+        }
+        Ok(wide as i32)
+    }
+
     fn predefined(&mut self) -> Fallible<Expr> {
         let token = self.token();
         let expr = match self.peek() {
             "timeout" => Expr::Timeout,
             "np_" => Expr::NoProgress,
-            "_nr_pr" => Expr::ProcessCount,
+            "_nr_pr" => {
+                self.links.process_count.get_or_insert(token);
+                Expr::ProcessCount
+            }
             "_last" => Expr::LastProcess,
             "_pid" => self.own_process(),
             "_priority" => {
@@ -149,7 +165,11 @@ impl Parser<'_> {
 
     /// `P@label` or `P:variable`, with an optional process number after `P`.
     fn remote(&mut self, template: TemplateId) -> Fallible<Expr> {
-        self.take();
+        let name = self.take();
+        if self.peek() == "(" {
+            let problem = Problem::new(name, format!("`{}` is a `proctype`, which cannot be called", self.text(name)));
+            return Err(problem.help(format!("start a process with `run {}(...)`", self.text(name))));
+        }
         let process = self.optional_index()?.unwrap_or_else(|| self.add(Expr::FirstProcess(template)));
         if self.eat("@") {
             let label = self.name("a label")?;
@@ -157,6 +177,12 @@ impl Parser<'_> {
         }
         if !self.eat(":") {
             return Err(self.expected("`@` and a label, or `:` and a variable"));
+        }
+        if self.eat("_pid") {
+            return Ok(self.model.expressions[process.index()].clone());
+        }
+        if self.eat("_p") {
+            return Ok(Expr::LocationNumber(process));
         }
         let (at, mut path, mut indices) = (self.token(), String::new(), Vec::new());
         loop {
@@ -177,12 +203,4 @@ impl Parser<'_> {
     fn optional_index(&mut self) -> Fallible<Option<ExprId>> {
         (self.peek() == "[").then(|| Ok(self.between("[", "]", Self::expression)?.id)).transpose()
     }
-}
-
-/// As in Spin, a number from 2^31 on wraps round.
-fn number(token: Token, text: &str) -> Fallible<i32> {
-    if !text.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Err(Problem::new(token, "a number in Promela has only decimal digits"));
-    }
-    text.parse().map(u32::cast_signed).map_err(|_| Problem::new(token, "this number does not fit in 32 bits"))
 }

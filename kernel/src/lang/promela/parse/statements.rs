@@ -19,7 +19,10 @@ impl Parser<'_> {
     pub(super) fn jump(&mut self) -> Fallible<Node> {
         let (start, at) = (self.position, self.take());
         let target = match self.text(at) {
-            "goto" => Target::Named(self.name("a label")?, self.process.scope),
+            "goto" => {
+                let name = self.name("a label")?;
+                Target::Named(name, self.process.labels.jump(name, self.process.scope))
+            }
             _ => Target::Break(self.process.exit.ok_or_else(|| Problem::new(at, "this `break` is not in a loop"))?),
         };
         // Most jumps cost no step, and must not be reported as never reached.

@@ -94,7 +94,11 @@ impl Parser<'_> {
     pub(super) fn unknown_process(&self, name: Token) -> Box<Problem> {
         let known = self.model.templates[..self.units.processes.len()].iter().map(|template| template.name.as_str());
         let text = self.text(name);
-        Problem::new(name, format!("there is no `proctype` named `{text}`")).suggest(did_you_mean(text, known))
+        let problem = Problem::new(name, format!("there is no `proctype` named `{text}`"));
+        match self.names.get(name) {
+            Some(Meaning::Inline(_)) => problem.help("it is an inline, which is called without `run`"),
+            _ => problem.suggest(did_you_mean(text, known)),
+        }
     }
 
     fn add_template(&mut self, name: &str, role: Role) -> TemplateId {
@@ -124,7 +128,11 @@ impl Parser<'_> {
             "typedef" => self.typedef(),
             "inline" => self.inline_definition(),
             _ if self.at_declaration() => self.declaration(&mut Vec::new()),
-            other => Err(self.expected("a declaration, a process or a property").suggest(self.similar_name(other))),
+            _ => {
+                let problem = self.expected("a declaration, a process or a property");
+                Err(problem
+                    .suggest((self.token().kind == Kind::Word).then(|| self.name_advice(self.token())).flatten()))
+            }
         }
     }
 
@@ -195,6 +203,7 @@ impl Parser<'_> {
         let closing = self.tokens[self.position - 1];
         nodes.push(step_node(closing, self.add_statement(closing, "}".into(), false)?, Action::Exit, Vec::new()));
         let Process { labels, size, .. } = core::mem::take(&mut self.process);
+        labels.warn_of_strays(self.transcript, self.findings);
         self.bodies.push(Body { template, nodes, labels });
         Ok(size)
     }
