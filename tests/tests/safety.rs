@@ -36,6 +36,13 @@ fn every_run_time_error_says_what_it_is() {
 }
 
 #[test]
+fn a_trace_must_be_complete_only_while_some_process_lives() {
+    let verdict =
+        |rest| safety(&format!("chan c = [2] of {{ bit }}; init {{ c!1; {rest} }} trace {{ c!1; c!0 }}")).verdict;
+    assert_eq!([verdict("skip"), verdict("end: false")], [Verdict::Holds, Verdict::Violated(Violation::Deadlock)]);
+}
+
+#[test]
 fn a_long_d_step_is_one_step_and_one_state() {
     let model = "int i, sum; init { d_step { do :: i < 100000 -> i++; sum = sum + 2 :: else -> break od; skip }; assert(sum != 200000) }";
     assert_eq!((steps(&safety(model)), states(model)), (2, 4));

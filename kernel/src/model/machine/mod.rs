@@ -22,7 +22,7 @@ use self::runner::{Blame, Runner};
 pub(crate) use self::runner::{Word, value};
 use self::step::{Faulted, TAIL_HEADER};
 use super::guide::Guide;
-use super::program::{HOLDER, MAX_NESTING, Program, WORK_PER_FUEL};
+use super::program::{HOLDER, MAX_NESTING, PROCESS_COUNT, Program, WORK_PER_FUEL};
 use crate::system::{
     Aim, Conditions, Cursor, Cut, Edge, Enumeration, Fairness, Fault, TransitionSystem, Violation, Visitor,
     choices_from_edges,
@@ -237,7 +237,9 @@ impl<'a> Machine<'a> {
 
     pub fn rests_validly(&self, state: &[u8]) -> bool {
         let Program { header, locations, .. } = self.program;
-        let monitor = header.monitor.map(|monitor| self.program.location_at(state, monitor.offset as usize));
+        // As in Spin, a run in which every process has ended is complete wherever the monitor is.
+        let monitor = header.monitor.filter(|_| state[PROCESS_COUNT] > 0);
+        let monitor = monitor.map(|monitor| self.program.location_at(state, monitor.offset as usize));
         self.program
             .frames(state)
             .map(|(_, location)| location)
