@@ -221,7 +221,7 @@ fn search(graph: &Graph, settings: Settings, budget: usize, fuel: u64) -> Answer
 }
 
 const BUDGET: usize = 1 << 15;
-const ENGINES: [Engine; 3] = [Engine::Auto, Engine::Bfs, Engine::Dfs];
+const ENGINES: [Engine; 4] = [Engine::Auto, Engine::Bfs, Engine::Dfs, Engine::AStar];
 
 #[test]
 fn every_engine_finds_a_shortest_violation_or_counts_every_state() {
@@ -302,6 +302,29 @@ fn cycle_searches_agree_with_brute_force_under_every_kind_of_fairness() {
 }
 
 #[test]
+fn samplers_find_only_true_violations_and_nearly_all_of_them() {
+    let (mut expected, mut found) = (0, 0);
+    for seed in 0..400 {
+        let mut dice = Dice::new(seed);
+        let (faulty, cyclic) = (dice.faulty_graph(), dice.accepting_graph(Fairness { weak: 2, strong: 2 }));
+        let cases = [
+            (&faulty, Goal::Faults, faulty.shortest_violation().is_some()),
+            (&cyclic, Goal::Cycles, cyclic.has_fair_accepting_cycle()),
+        ];
+        for (graph, goal, is_violated) in cases {
+            let engine = [Engine::Eda, Engine::Random][seed as usize % 2];
+            let answer = search(graph, settings(goal, engine, |it| it.eda.generations = 5), BUDGET, u64::MAX);
+            match answer.witness {
+                Some(_) => graph.confirm(&answer),
+                None => assert_eq!(answer.verdict, Verdict::Inconclusive(Reason::Incomplete), "seed {seed}"),
+            }
+            (expected, found) = (expected + usize::from(is_violated), found + usize::from(answer.witness.is_some()));
+        }
+    }
+    assert!(found > 200 && found * 100 >= expected * 95, "{found} of {expected}");
+}
+
+#[test]
 fn where_every_state_accepts_the_lasso_is_a_shortest_one() {
     for seed in 0..500 {
         let mut graph = Dice::new(seed).graph(40, 3, 1, Fairness::default());
@@ -328,7 +351,9 @@ fn problems(seed: u64) -> Vec<(Graph, Settings)> {
 
 #[test]
 fn the_slicing_of_fuel_changes_nothing() {
-    for (graph, settings) in (0..200).flat_map(problems) {
+    let sampled =
+        |seed| (Dice::new(seed).faulty_graph(), settings(Goal::Faults, Engine::Eda, |it| it.eda.generations = 4));
+    for (graph, settings) in (0..200).flat_map(problems).chain((0..50).map(sampled)) {
         let [whole, sliced] = [u64::MAX, 1].map(|fuel| search(&graph, settings, BUDGET, fuel));
         assert_eq!((whole.verdict, whole.states, whole.choices), (sliced.verdict, sliced.states, sliced.choices));
     }

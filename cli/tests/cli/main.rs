@@ -2,6 +2,7 @@
 //!
 //! After a deliberate change to the output, `INSTA_UPDATE=always cargo test -p gimlet` rewrites the snapshots.
 
+mod eda;
 mod graphs;
 mod input;
 mod json;

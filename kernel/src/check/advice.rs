@@ -7,6 +7,8 @@ use crate::system::{Cut, Reason, Verdict};
 pub(super) const ENDLESS_ATOMIC_RUN: &str = "no violation was found, but an atomic sequence can run for ever, and a \
     temporal property sees nothing of such a run; bound its loop, or move the loop out of `atomic`";
 
+pub(super) const USELESS_NGRAMS: &str = "the n-gram model knows no statement of this model, so it was of no use";
+
 pub(super) fn inconclusive(reason: Reason, statistics: Option<&Statistics>) -> &'static str {
     match (reason, statistics.and_then(|statistics| statistics.cut)) {
         (Reason::Memory, Some(Cut::StateSize)) => {

@@ -156,6 +156,9 @@ impl Inquiry {
     fn decide(&mut self, model: &Model, options: &Options, query: Query, answer: Answer) -> Option<Query> {
         if answer.statistics.engine == Engine::Eda {
             self.outcome.learned = Some(Learned::new(model, query.settings.eda.context, &answer.grams));
+            if options.learned.as_ref().is_some_and(|learned| learned.grams_for(model).is_empty()) {
+                self.outcome.notes.push(advice::USELESS_NGRAMS.into());
+            }
             if answer.witness.is_some() {
                 self.outcome.ngrams = learned::strongest(model, &answer.grams);
             }

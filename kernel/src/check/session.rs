@@ -6,7 +6,7 @@ use super::inquiry::{Answer, Inquiry};
 use super::property::Property;
 use super::query::Query;
 use super::{CompileError, Model, Options, Progress, Report};
-use crate::search::Search;
+use crate::search::{Search, Settings};
 use crate::system::{Engine, Reason, Verdict};
 
 /// Each property first gets this much fuel, so that one that takes long does not keep the easy ones waiting.
@@ -130,7 +130,9 @@ impl<M: AsMut<[u8]>> Check<M> {
         let allowance = if tried.is_none() && !self.waiting.is_empty() { FIRST_TRY } else { u64::MAX };
         if let Some(query) = tried.or_else(|| self.inquiries[property].first_query(&self.model, &self.options, budget))
         {
-            self.start_query(property, Query { allowance, ..query });
+            // Only the last property may use up all the time that is left.
+            let settings = Settings { persist: self.options.persist && self.waiting.is_empty(), ..query.settings };
+            self.start_query(property, Query { allowance, settings, ..query });
         }
     }
 

@@ -1,7 +1,7 @@
 //! Directed search as in HSF-SPIN: expands first the state with the least steps so far plus weighted estimate.
 //!
-//! The estimates may be too high, so a counterexample is never known to be shortest, and a state is not expanded again
-//! when a shorter way to it turns up. Every state is still expanded in the end, so it can prove a property.
+//! The estimates may be too high, so a counterexample is never known to be shortest, and only under a depth bound is a
+//! state expanded again when a shorter way to it turns up. Every state is expanded in the end, so it can prove too.
 
 use super::cheapest::{key, unkey};
 use super::context::{Context, Expanded, Expansion, Tally};
@@ -29,6 +29,7 @@ pub(super) struct AStar {
     steps: u32,
     deepest: u32,
     max_steps: u32,
+    is_bounded: bool,
     weight: f32,
     heuristic: Heuristic,
 }
@@ -43,6 +44,7 @@ impl AStar {
             steps: 0,
             deepest: 0,
             max_steps: depth.unwrap_or(u32::MAX).min(EXPANDED - 1),
+            is_bounded: depth.is_some(),
             weight: if weight > 0.0 { weight.min(GREEDY) } else { 0.0 } + TIE_BREAK,
             heuristic,
         }
@@ -98,8 +100,12 @@ impl AStar {
         let (id, is_new) = self.store.insert(workspace, entry.tag, state)?;
         if is_new {
             self.tally.count_state(*system, state);
-        } else if !(steps + 1..EXPANDED).contains(&self.store.word(workspace, id, STEPS)) {
-            return Ok(None);
+        } else {
+            let known = self.store.word(workspace, id, STEPS);
+            // What a bound cut off may be within reach by a shorter way.
+            if steps >= known & !EXPANDED || (known & EXPANDED != 0 && !self.is_bounded) {
+                return Ok(None);
+            }
         }
         self.store.set_word(workspace, id, STEPS, steps);
         self.store.set_word(workspace, id, PARENT, entry.parent.0);
