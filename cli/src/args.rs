@@ -81,8 +81,8 @@ pub struct CheckArgs {
     #[arg(long, value_name = "KINDS", value_delimiter = ',', help_heading = "Properties")]
     pub ignore: Vec<Ignorable>,
 
-    /// How to search: breadth first, depth first, directed by an estimate, by random paths, by paths that an EDA learns to
-    /// sample, or with time and memory shared among them
+    /// How to search: breadth first, depth first, directed by an estimate, by random paths, by paths that an EDA
+    /// learns to sample, or with time and memory shared among them
     #[arg(long, default_value = "auto", help_heading = "Search")]
     pub engine: EngineName,
     /// What astar multiplies its estimate by: 1 is plain A*, and inf is greedy [default: 2]

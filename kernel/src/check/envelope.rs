@@ -1,6 +1,7 @@
 //! The framing that Gimlet's files share.
 //!
-//! A file is a signature, a version as two little-endian bytes, the XXH3-64 of the rest as eight, and a `postcard` body.
+//! A file is a signature, a version as two little-endian bytes, the XXH3-64 of the rest as eight, and a `postcard`
+//! body.
 
 use alloc::vec::Vec;
 

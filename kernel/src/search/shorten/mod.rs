@@ -1,8 +1,8 @@
 //! Shortens a counterexample, whichever engine found it.
 //!
-//! A brief exact search comes first, since on a small model it settles the matter. Failing that, cheap methods take turns
-//! until a whole round gains nothing, and the exact search gets a last try below the new length. The best path is at
-//! all times a replayed counterexample, so the work can stop at any step.
+//! A brief exact search comes first, since on a small model it settles the matter. Failing that, cheap methods take
+//! turns until a whole round gains nothing, and the exact search gets a last try below the new length. The best path is
+//! at all times a replayed counterexample, so the work can stop at any step.
 
 mod bystanders;
 mod methods;
@@ -168,6 +168,11 @@ impl Shortener {
             }
             Task::Breeding(eda) => match eda.step(&breeding(seed), context)? {
                 Status::Running => {}
+                // A finite counterexample is plainer evidence than a shorter lasso.
+                Status::Sampled(mut path) if path.cycle_start.is_some() && best.cycle_start.is_none() => {
+                    path.labels.release(&mut context.workspace);
+                    return Ok(true);
+                }
                 Status::Sampled(path) => {
                     eda.release(&mut context.workspace);
                     let walk = Walk::new(Omission::default(), best.steps);
