@@ -67,9 +67,10 @@ pub(super) fn take(context: &mut Context, from: Option<usize>, label: Label) -> 
     let Context { system, scratch, state, batch, spent, .. } = context;
     let buffer = batch.spare();
     let mut taken = None;
-    *spent += 1 + from.unwrap_or(0) as u64 / 128;
+    // A short state is mostly processes, which are looked at one by one. The rest of a long one is only copied.
+    *spent += 1 + from.map_or(0, |len| len.min(1024) / 64 + len / 1024) as u64;
     system.edges(from.map(|len| &state[..len]), &mut Cursor::wanting(label.choice), scratch, &mut |edge, target| {
-        *spent += fuel(edge, target);
+        *spent += fuel(edge, None);
         let is_final = edge.fault.is_some_and(|fault| fault.violation == Violation::Claim);
         let is_exact = edge.choice == label.choice && edge.claim == label.claim;
         let will_do = edge.choice == label.choice && label.choice != Label::CLAIM_ALONE && taken.is_none();
