@@ -16,7 +16,7 @@ use crate::system::{Cursor, Edge, Label, Marks, Violation, has_ended};
 pub(super) struct Omission {
     pub actors: Range<u32>,
     pub positions: Range<usize>,
-    /// An actor whose edge is then no longer enabled takes another, if it has one.
+    /// Any other actor whose edge is then no longer enabled takes another, if it has one.
     pub improvises: bool,
 }
 
@@ -148,7 +148,7 @@ impl Walk {
             if position > 0 && label.moves_system() && actors.contains(&label.actor) && positions.contains(&position) {
                 continue;
             }
-            let from = (position > 0).then_some(len);
+            let (from, improvises) = ((position > 0).then_some(len), *improvises && !actors.contains(&label.actor));
             let taken = take(context, from, label).or_else(|| improvises.then(|| improvise(context, from, label))?);
             let Some((edge, target_len)) = taken else {
                 if position == 0 {

@@ -11,7 +11,7 @@ pub(super) enum Method {
     DropActors,
     DropDetours,
     DropStretches,
-    /// Drop stretches, and let an actor whose move has become impossible make another.
+    /// Drop one edge, and let any other actor whose move has become impossible make another.
     Improvise,
     Shortcuts,
     /// Find out who could move but does not, for the next two.

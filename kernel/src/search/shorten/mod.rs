@@ -114,7 +114,8 @@ impl Shortener {
             Method::DropActors => Task::Omitting(Omissions::ACTORS, None),
             Method::DropDetours => Task::Omitting(Omissions::DETOURS, None),
             Method::Shortcuts => survey(Scope { closed: true, ..scope }, turn),
-            Method::DropStretches | Method::Improvise => Task::Omitting(Omissions::stretches(best), None),
+            Method::DropStretches => Task::Omitting(Omissions::stretches(best), None),
+            Method::Improvise => Task::Omitting(Omissions::STEPS, None),
             Method::Census => Task::Counting(Census::default()),
             Method::SameActors => survey(Scope { idle: self.idle, ..scope }, turn / 2),
             Method::OneMoreActor(actor) => {
@@ -136,10 +137,7 @@ impl Shortener {
             Task::Choosing => self.task = self.begin(method, best, seed, context)?,
             Task::Omitting(_, None) if context.spent >= self.deadline => return Ok(true),
             Task::Omitting(omissions, walk @ None) => match omissions.next(best, &self.idle, context) {
-                Some(omission) => {
-                    let improvises = method == Method::Improvise;
-                    *walk = omission.map(|omission| Walk::new(Omission { improvises, ..omission }, best.steps));
-                }
+                Some(omission) => *walk = omission.map(|omission| Walk::new(omission, best.steps)),
                 None => return Ok(true),
             },
             Task::Omitting(_, attempt @ Some(_)) => {

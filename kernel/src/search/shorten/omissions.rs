@@ -15,11 +15,15 @@ pub(super) enum Omissions {
     Detours { position: usize, attempt: u8 },
     /// Stretches of halving width, from the end backwards, since later edges depend on earlier ones.
     Stretches { width: usize, end: usize },
+    /// One edge, with the other actors improvising. From the start onwards, since a gain makes the next edge a first.
+    Steps { position: usize, len: usize },
 }
 
 impl Omissions {
     pub const ACTORS: Self = Self::Actors { width: 128, start: 0 };
     pub const DETOURS: Self = Self::Detours { position: 1, attempt: 0 };
+
+    pub const STEPS: Self = Self::Steps { position: 0, len: 0 };
 
     pub fn stretches(path: &Path) -> Self {
         Self::Stretches { width: (path.labels.len() / 2).max(1), end: path.labels.len() }
@@ -49,6 +53,13 @@ impl Omissions {
                 context.spent += (len - start) as u64 / 16;
                 (*position, *attempt) = if *attempt == 2 { (start + 1, 0) } else { (start, *attempt + 1) };
                 Some(end.map(|end| Omission::new(label.actor..label.actor + 1, start..end)))
+            }
+            Self::Steps { position, len: last_len } => {
+                // After a gain, another edge has moved into this position.
+                *position += usize::from(len >= *last_len);
+                *last_len = len;
+                let actor = (*position < len).then(|| path.labels.get(&context.workspace, *position).actor)?;
+                Some(Some(Omission { actors: actor..actor + 1, positions: *position..*position + 1, improvises: true }))
             }
             Self::Stretches { width, end } => {
                 let positions = (*end).min(len).saturating_sub(*width)..(*end).min(len);
