@@ -8,9 +8,9 @@ import { fileURLToPath } from "node:url";
 const ROUNDS = 3;
 const MEMORY = 1 << 30;
 const CASES = [
-  ["philosophers.pml", "N=13"],
-  ["leader_election.pml", "N=6"],
-  ["request_broker.pml", "N=4"],
+  ["philosophers.pml", "N=12"],
+  ["leader_election.pml", "N=7"],
+  ["request_broker.pml", "N=5"],
   ["telephone.pml", "N=4"],
 ];
 
