@@ -1,5 +1,5 @@
-// Exhaustive search in the package under Node, beside the command line. Both are timed by turns, in processor time,
-// which a busy machine disturbs less than the clock.
+// Exhaustive search in the package under Node, beside the command line. They take turns, and are timed in processor
+// time, which a busy machine disturbs less than the clock. Node's start-up is left out; compiling the module is not.
 
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
@@ -8,51 +8,43 @@ import { fileURLToPath } from "node:url";
 const ROUNDS = 3;
 const MEMORY = 1 << 30;
 const CASES = [
-  ["philosophers.pml", "N=12"],
-  ["leader_election.pml", "N=7"],
-  ["request_broker.pml", "N=5"],
-  ["telephone.pml", "N=4"],
+  { name: "philosophers.pml", size: "N=12" },
+  { name: "leader_election.pml", size: "N=7" },
+  { name: "request_broker.pml", size: "N=5" },
+  { name: "telephone.pml", size: "N=4" },
 ];
 
 const fromRoot = (/** @type {string} */ path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 
-/** The search that each run of Node makes. */
+/** Prints the report, and then the seconds in user and in system mode. */
 async function search(/** @type {string} */ path, /** @type {string} */ size) {
   const { default: init, compile } = await import("gimlet-wasm");
+  const before = process.cpuUsage();
   await init();
   const model = compile({ main: path, files: { [path]: readFileSync(path, "utf8") }, defines: ["FIXED", size] });
   const check = model.check({ properties: ["safety"], engine: "bfs", memory: MEMORY });
-  // In slices, as an engine swaps in optimised code only between calls.
+  // In slices, as Node swaps in optimised code only between calls.
   while (check.run(20_000));
-  console.log(JSON.stringify(check.finish().report()));
+  const report = JSON.stringify(check.finish().report());
+  const { user, system } = process.cpuUsage(before);
+  console.log(report, user / 1e6, system / 1e6);
 }
 
-/** Runs a whole program, start-up included. */
-function measure(/** @type {string[]} */ ...command) {
-  const script = 'TIMEFORMAT="%U %S"; { time "$@"; } 2>&1';
-  const output = execFileSync("bash", ["-c", script, "bash", ...command], {
-    encoding: "utf8",
-    env: { ...process.env, LC_ALL: "C" },
-  });
+/** Runs a program that prints what `search` does. */
+function measure(/** @type {string} */ program, /** @type {string[]} */ ...args) {
+  const output = execFileSync(program, args, { encoding: "utf8", env: { ...process.env, LC_ALL: "C" } });
   const states = Number(/"verdict":"holds".*?"states":(\d+)/.exec(output)?.[1]);
   const [, user, system] = /([\d.]+) ([\d.]+)\s*$/.exec(output) ?? [];
   return { states, seconds: Number(user) + Number(system) };
 }
 
-function compare(/** @type {string} */ name, /** @type {string} */ size) {
+function compare(/** @type {{ name: string, size: string }} */ { name, size }) {
   const path = fromRoot(`examples/${name}`);
-  const flags = [
-    "-DFIXED",
-    `-D${size}`,
-    "--property=safety",
-    "--engine=bfs",
-    `--memory=${MEMORY}`,
-    "--threads=1",
-    "--json",
-  ];
+  const timed = ["-c", 'TIMEFORMAT="%U %S"; { time "$@"; } 2>&1', "bash", fromRoot("target/release/gimlet")];
+  const flags = `-DFIXED -D${size} --property safety --engine bfs --memory ${MEMORY} --threads 1 --json`.split(" ");
   let [native, wasm, states] = [Infinity, Infinity, 0];
   for (let round = 0; round < ROUNDS; round++) {
-    const theirs = measure(fromRoot("target/release/gimlet"), "check", path, ...flags);
+    const theirs = measure("bash", ...timed, "check", path, ...flags);
     const ours = measure(process.execPath, fileURLToPath(import.meta.url), path, size);
     if (ours.states !== theirs.states) throw new Error(`${name}: ${ours.states} states, not ${theirs.states}`);
     [native, wasm, states] = [Math.min(native, theirs.seconds), Math.min(wasm, ours.seconds), ours.states];
@@ -69,4 +61,4 @@ function compare(/** @type {string} */ name, /** @type {string} */ size) {
 
 const [path, size] = process.argv.slice(2);
 if (path && size) await search(path, size);
-else console.table(CASES.map(([name = "", size = ""]) => compare(name, size)));
+else console.table(CASES.map(compare));

@@ -4,6 +4,7 @@
 //! size, so whatever one structure gives back another can use, and nothing is ever moved to make room.
 
 mod block;
+pub(crate) mod bytes;
 mod heap;
 mod prefetch;
 mod stack;
@@ -11,5 +12,6 @@ mod workspace;
 
 pub(crate) use block::Block;
 pub(crate) use heap::Heap;
+pub(crate) use prefetch::PREFETCH_WAITS;
 pub(crate) use stack::Stack;
 pub(crate) use workspace::{Full, Ledger, Workspace};

@@ -1,5 +1,8 @@
 //! A hint to the processor's cache: the kernel's only `unsafe`.
 
+/// WebAssembly has no such hint, so there it is a load. Those overlap only if they come close together.
+pub(crate) const PREFETCH_WAITS: bool = cfg!(target_arch = "wasm32");
+
 /// Starts to fetch `bytes[at]`. It has no effect that a program can observe.
 #[inline(always)]
 #[allow(unsafe_code)]
@@ -14,6 +17,9 @@ pub(super) fn prefetch(bytes: &[u8], at: usize) {
     // SAFETY: every AArch64 processor has `prfm`, which changes no register or memory and never faults.
     unsafe {
         core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    if PREFETCH_WAITS {
+        core::hint::black_box(bytes.get(at).copied());
     }
     let _ = address;
 }

@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::store::{StateId, Store};
-use crate::memory::Workspace;
+use crate::memory::{PREFETCH_WAITS, Workspace, bytes};
 use crate::system::{Edge, Label, Violation};
 
 /// An edge with what engines need of it. It is packed because scratch memory has no alignment.
@@ -110,7 +110,7 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     pub fn push(&mut self, parent: StateId, edge: &Edge, target: Option<&[u8]>, tag: u32) {
         let state = target.unwrap_or_default();
-        self.bytes[self.used..self.used + state.len()].copy_from_slice(state);
+        bytes::copy(&mut self.bytes[self.used..self.used + state.len()], state);
         self.entries[self.len] = Entry {
             label: edge.label(),
             parent,
@@ -136,6 +136,9 @@ impl<'a> Batch<'a> {
 
     #[inline]
     pub fn prefetch_records(&mut self, store: &Store, workspace: &Workspace) {
+        if PREFETCH_WAITS {
+            self.entries[..self.len].iter().for_each(|entry| store.prefetch_slot(workspace, entry.tag));
+        }
         for entry in &mut self.entries[..self.len] {
             entry.guess = store.prefetch_record(workspace, entry.tag, entry.len as usize).unwrap_or(StateId::ROOT);
         }

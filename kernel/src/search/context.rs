@@ -4,7 +4,7 @@ use core::ops::ControlFlow;
 
 use super::batch::Batch;
 use super::store::{self, StateId, Store};
-use crate::memory::{Full, Workspace};
+use crate::memory::{Full, PREFETCH_WAITS, Workspace};
 use crate::system::{Actors, Cursor, Cut, Edge, Enumeration, TransitionSystem, has_ended};
 
 /// Only `workspace` and `scratch` keep their contents from one step of an engine to the next.
@@ -116,7 +116,9 @@ impl Context<'_> {
                 return ControlFlow::Continue(());
             }
             let tag = target.map_or(0, store::tag);
-            store.prefetch_slot(workspace, tag);
+            if !PREFETCH_WAITS {
+                store.prefetch_slot(workspace, tag);
+            }
             batch.push(*parent, edge, target, tag);
             if batch.has_room() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::index::Index;
-use crate::memory::{Block, Full, Workspace};
+use crate::memory::{Block, Full, Workspace, bytes};
 
 const WORD: usize = size_of::<u32>();
 
@@ -115,7 +115,7 @@ impl Store {
         let (header, bytes) = workspace.bytes(address, contiguous).split_at(self.header_len);
         header.last_chunk() == Some(&(state.len() as u32).to_ne_bytes())
             && match bytes.len() == state.len() {
-                true => bytes == state,
+                true => bytes::equal(bytes, state),
                 false => self.records.equals(workspace, self.offset(id) + self.header_len, state),
             }
     }

@@ -23,6 +23,7 @@ pub(crate) use self::runner::{Word, value};
 use self::step::{Faulted, TAIL_HEADER};
 use super::guide::Guide;
 use super::program::{HOLDER, MAX_NESTING, PROCESS_COUNT, Program, WORK_PER_FUEL};
+use crate::memory::bytes;
 use crate::system::{
     Aim, Conditions, Cursor, Cut, Edge, Enumeration, Fairness, Fault, TransitionSystem, Violation, Visitor,
     choices_from_edges,
@@ -195,7 +196,7 @@ impl<'a> Machine<'a> {
                 // The first edge pays for trying every option, enabled or not.
                 edge.effort += core::mem::take(&mut runner.work) / WORK_PER_FUEL;
                 self.emit(runner, edge, done, cursor, visit)?;
-                runner.state[..len].copy_from_slice(&state[..len]);
+                bytes::copy(&mut runner.state[..len], &state[..len]);
                 (runner.len, runner.channel_count, runner.timeout, runner.offer) = (len, channel_count, timeout, 0);
             }
         }
