@@ -1,5 +1,6 @@
 //! A run of bytes that grows and shrinks by pages, which need not be neighbours.
 
+use super::bytes;
 use super::{Full, Workspace};
 
 const ENTRY: usize = size_of::<u32>();
@@ -76,7 +77,7 @@ impl Block {
     pub fn copy_in(&self, workspace: &mut Workspace, mut offset: usize, mut from: &[u8]) {
         while !from.is_empty() {
             let (address, len) = self.piece(workspace, offset, from.len());
-            workspace.bytes_mut(address, len).copy_from_slice(&from[..len]);
+            bytes::copy(workspace.bytes_mut(address, len), &from[..len]);
             (offset, from) = (offset + len, &from[len..]);
         }
     }
@@ -85,7 +86,7 @@ impl Block {
     pub fn copy_out(&self, workspace: &Workspace, mut offset: usize, mut into: &mut [u8]) {
         while !into.is_empty() {
             let (address, len) = self.piece(workspace, offset, into.len());
-            into[..len].copy_from_slice(workspace.bytes(address, len));
+            bytes::copy(&mut into[..len], workspace.bytes(address, len));
             (offset, into) = (offset + len, &mut into[len..]);
         }
     }

@@ -2,6 +2,7 @@
 
 use super::Machine;
 use super::event::{Error, Event, Failure, Observer};
+use crate::memory::bytes;
 use crate::model::program::{HOLDER, Location, PROCESS_COUNT, Program};
 
 /// An `i32` in scratch memory, which has no alignment.
@@ -108,7 +109,7 @@ impl<'a> Runner<'a, '_> {
             base += location.frame_len as usize;
         }
         (self.len, self.listening, self.work) = (base, listening, work);
-        self.state[..base].copy_from_slice(&state[..base]);
+        bytes::copy(&mut self.state[..base], &state[..base]);
         if program.header.has_local_channels {
             for pid in 0..state[PROCESS_COUNT] {
                 self.register_channels(self.base(pid), self.location_at(self.base(pid)).template);
