@@ -12,7 +12,7 @@ interface Props {
   lanes: number;
 }
 
-export function MessageArrow({ arrow: { from, to, message }, geometry, position, lanes }: Props) {
+export function MessageArrow({ arrow: { from, to, message, channel }, geometry, position, lanes }: Props) {
   const [x1, y1] = [xOf(geometry, from.lane), yOf(from.row)];
   const goesLeft = to && to.lane !== from.lane ? to.lane < from.lane : from.lane > 0 && from.lane === lanes - 1;
   const side = goesLeft ? -1 : 1;
@@ -24,7 +24,7 @@ export function MessageArrow({ arrow: { from, to, message }, geometry, position,
   const state = isCurrent ? "current" : from.row > position ? "later" : "";
   const kind = !to ? "unreceived" : message.operation === "copy" ? "copied" : "received";
   return (
-    <g class={`message ${kind} channel-${message.channel_id % CHANNEL_COLOURS} ${state}`}>
+    <g class={`message ${kind} channel-${channel % CHANNEL_COLOURS} ${state}`}>
       <title>{`${message.channel}: ${message.value}, sent at step ${from.row}, ${to ? `${kind} at step ${to.row}` : "never received"}`}</title>
       <path class="shaft" d={`M${x1} ${y1}Q${bowX} ${bowY} ${x2} ${y2}`} />
       {to ? (
@@ -33,7 +33,7 @@ export function MessageArrow({ arrow: { from, to, message }, geometry, position,
         <circle class="loose-end" cx={x2} cy={y2} r={3} />
       )}
       <text class="halo" x={x1 + side * 9} y={y1 - 4} text-anchor={goesLeft ? "end" : "start"}>
-        {fit(message.value, Math.max(geometry.lane * 1.5, Math.abs(x2 - x1) - 16))}
+        {fit(message.value, Math.max(180, Math.abs(x2 - x1) - 16))}
       </text>
     </g>
   );

@@ -17,6 +17,8 @@ export interface Arrow {
   /** Absent if the message is never received. */
   to?: Point;
   message: Message;
+  /** Counts channels in the order of their first use. */
+  channel: number;
 }
 
 export interface Sequence {
@@ -40,21 +42,21 @@ export function sequenceOf(steps: Step[], processes: Process[]): Sequence {
 
 function pairMessages(steps: Step[], laneOf: Sequence["laneOf"]): Arrow[] {
   const arrows: Arrow[] = [];
-  const channels = new Map<number, Arrow[]>();
+  const channels = new Map<number, { channel: number; queue: Arrow[] }>();
   steps.forEach((step, index) => {
     for (const message of step.messages ?? []) {
       const here = { row: index + 1, lane: laneOf(step.pid, step.process) };
-      const queue = channels.get(message.channel_id) ?? [];
-      channels.set(message.channel_id, queue);
+      const { channel, queue } = channels.get(message.channel_id) ?? { channel: channels.size, queue: [] };
+      channels.set(message.channel_id, { channel, queue });
       // A rendezvous passes through the head of the queue.
       const slot = message.slot ?? 0;
       const sent = queue[slot];
       if (message.operation === "send") {
-        const arrow = { from: here, message };
+        const arrow = { from: here, message, channel };
         queue.splice(slot, 0, arrow);
         arrows.push(arrow);
       } else if (sent && message.operation === "copy") {
-        arrows.push({ from: sent.from, to: here, message });
+        arrows.push({ from: sent.from, to: here, message, channel });
       } else if (sent) {
         sent.to = here;
         queue.splice(slot, 1);

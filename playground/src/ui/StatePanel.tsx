@@ -7,7 +7,7 @@ import { number } from "./format";
 import { Prose, SourceLink } from "./parts";
 
 /** Of a longer list, only what matters most at this step is shown. */
-const MAX_ROWS = 60;
+const MAX_ROWS = 40;
 
 const isChannel = ({ value }: Value) => value.startsWith("[");
 const keyOf = ({ pid, name }: Value) => `${pid ?? ""}/${name}`;
@@ -74,8 +74,9 @@ function Values({ title, values, changed, owner }: ValuesProps) {
   if (values.length === 0) return null;
   const hasChanged = (value: Value) => changed.has(keyOf(value));
   const interest = (value: Value) => (hasChanged(value) ? 2 : value.value === "0" || value.value === "[]" ? 0 : 1);
-  const shown =
-    values.length > MAX_ROWS ? values.toSorted((a, b) => interest(b) - interest(a)).slice(0, MAX_ROWS) : values;
+  const notable = () => values.filter(interest).sort((a, b) => interest(b) - interest(a));
+  const shown = values.length > MAX_ROWS ? notable().slice(0, MAX_ROWS) : values;
+  const hidden = values.length - shown.length;
   return (
     <section aria-label={title}>
       <h3>{title}</h3>
@@ -87,7 +88,7 @@ function Values({ title, values, changed, owner }: ValuesProps) {
           </div>
         ))}
       </dl>
-      <More count={values.length - shown.length} />
+      <More count={hidden} remark={shown.length < MAX_ROWS ? ", all empty or 0" : ""} />
     </section>
   );
 }
@@ -111,4 +112,6 @@ function Places({ title, processes, bad }: { title: string; processes: Process[]
   );
 }
 
-const More = ({ count }: { count: number }) => (count > 0 ? <p class="muted">and {number(count)} more</p> : null);
+function More({ count, remark = "" }: { count: number; remark?: string }) {
+  return count > 0 ? <p class="muted">{`${number(count)} more${remark}`}</p> : null;
+}
