@@ -12,12 +12,12 @@ pub(super) const USELESS_NGRAMS: &str = "the n-gram model knows no statement of 
 pub(super) fn inconclusive(reason: Reason, statistics: Option<&Statistics>) -> &'static str {
     match (reason, statistics.and_then(|statistics| statistics.cut)) {
         (Reason::Memory, Some(Cut::StateSize)) => {
-            "a state outgrew its limit, which is 1 MiB or a 32nd of the memory budget, with no violation found. Start fewer or smaller \
-             processes, or raise --memory"
+            "a state outgrew its limit, which is 1 MiB or a 32nd of the memory budget, with no violation found. Start \
+             fewer or smaller processes, or raise --memory"
         }
         (Reason::Memory, _) => {
-            "the memory budget is spent, with no violation found. Raise --memory, or make the model smaller: fewer processes, shorter \
-             channels, narrower types, more `atomic` and `d_step`"
+            "the memory budget is spent, with no violation found. Raise --memory, or make the model smaller: fewer \
+             processes, shorter channels, narrower types, more `atomic` and `d_step`"
         }
         (Reason::Time, _) => "time ran out, with no violation found. Raise --time, or make the model smaller",
         (Reason::Interrupted, _) => {
@@ -27,11 +27,12 @@ pub(super) fn inconclusive(reason: Reason, statistics: Option<&Statistics>) -> &
             "some runs are longer than the depth bound, with no violation found. Raise --depth, or leave it out"
         }
         (Reason::Incomplete, Some(Cut::Fault)) => {
-            "a run-time error cuts some runs short, and the others satisfy the property. Check `safety` to see the error, and mend it first"
+            "a run-time error cuts some runs short, and the others satisfy the property. Check `safety` to see the \
+             error, and mend it first"
         }
         (Reason::Incomplete, Some(Cut::Proposition)) => {
-            "evaluating the property is a run-time error in some state, such as an index out of range. Guard \
-             the expression, as in `i < N && a[i]`"
+            "evaluating the property is a run-time error in some state, such as an index out of range. Guard the \
+             expression, as in `i < N && a[i]`"
         }
         (Reason::Incomplete, Some(Cut::Sampled)) => {
             "sampling found no violation, which proves nothing. Try another --seed, or --engine auto for a proof"
@@ -39,8 +40,8 @@ pub(super) fn inconclusive(reason: Reason, statistics: Option<&Statistics>) -> &
         (Reason::Incomplete, _) => "the search did not cover every run, with no violation found. Try --engine auto",
         (Reason::Unsupported, _) => "this engine cannot check the property. Try --engine auto",
         (Reason::Internal, _) => {
-            "a counterexample did not replay, which is a bug in Gimlet. Please report it with the \
-             model, and try another --engine"
+            "a counterexample did not replay, which is a bug in Gimlet. Please report it with the model, and try \
+             another --engine"
         }
     }
 }
@@ -52,8 +53,8 @@ pub(super) fn unfit(unfit: Unfit) -> &'static str {
              fairness assumptions"
         }
         Unfit::ClaimInterferes => {
-            "the claim changes a channel, or a variable that a process uses, so it would alter the runs that it judges. \
-             Give the claim variables of its own"
+            "the claim changes a channel, or a variable that a process uses, so it would alter the runs that it \
+             judges. Give the claim variables of its own"
         }
     }
 }
