@@ -155,7 +155,7 @@ pub(crate) struct Instruction {
     pub op: Op,
     pub width: Width,
     pub operator: BinaryOp,
-    /// -1 if `offset` is from the base of the process's frame, and 0 if from the start of the state: a mask for the base.
+    /// A mask for the base of the frame: -1 if `offset` is from there, and 0 if from the start of the state.
     pub local: i8,
     pub offset: u32,
     pub value: i32,

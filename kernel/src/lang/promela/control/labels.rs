@@ -77,7 +77,8 @@ impl Labels {
         self.outwards(scope).find_map(|scope| self.by_scope.get(&(name, scope)).copied())
     }
 
-    /// What a `goto` means in Spin: the last label with its home, the first with a home around that, or the last of all.
+    /// What a `goto` means in Spin: the last label with its home, the first
+    /// with a home around that, or the last of all.
     pub(super) fn jump_target(&self, name: Token, home: ScopeId, transcript: &Transcript) -> Fallible<LabelId> {
         let at_home = |scope| self.homes.get(&(name.symbol, scope)).map_or(&[][..], Vec::as_slice);
         // Spin refuses a label that several calls repeat within its reach, so there the plain meaning is free.
