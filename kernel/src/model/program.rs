@@ -221,6 +221,11 @@ impl Program<'_> {
         })
     }
 
+    /// Whether no process is at a progress location: `np_`, and what the search for non-progress cycles reads.
+    pub fn is_without_progress(&self, state: &[u8]) -> bool {
+        !self.frames(state).any(|(_, location)| self.locations[location as usize].progress)
+    }
+
     /// The statement that the instruction at this address belongs to.
     pub fn statement_at(&self, address: usize) -> u32 {
         let after = self.blame.partition_point(|&[start, _]| start as usize <= address);

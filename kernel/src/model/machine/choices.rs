@@ -272,8 +272,4 @@ impl Runner<'_, '_> {
             _ => floor,
         })
     }
-
-    pub fn is_without_progress(&self) -> bool {
-        !self.program.frames(self.state).any(|(_, location)| self.program.locations[location as usize].progress)
-    }
 }

@@ -219,7 +219,7 @@ impl Runner<'_, '_> {
             }
             Op::Offered => self.offer.into(),
             Op::Timeout => self.nested(top, Self::is_timeout)?.into(),
-            Op::NoProgress => self.is_without_progress().into(),
+            Op::NoProgress => self.program.is_without_progress(self.state).into(),
             Op::FirstProcess => {
                 let mut frames = self.program.frames(self.state);
                 let first = frames.position(|(_, at)| self.program.locations[at as usize].template == i.value as u32);

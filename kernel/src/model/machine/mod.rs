@@ -282,7 +282,7 @@ impl TransitionSystem for Machine<'_> {
         let mut locations = self.program.frames(state).map(|(_, at)| &self.program.locations[at as usize]);
         match index {
             SOME_PROCESS_ACCEPTS => Some(locations.any(|location| location.accepting)),
-            NO_PROGRESS => Some(!locations.any(|location| location.progress)),
+            NO_PROGRESS => Some(self.program.is_without_progress(state)),
             INSIDE_ATOMIC_RUN => Some(state[HOLDER] != 0),
             _ => {
                 let mut runner = Runner::new(self, scratch);
