@@ -61,3 +61,25 @@ install_conda_rust() {
         "rust=$conda_version" "rust-src=$conda_version" "rust-std-wasm32-unknown-unknown=$conda_version"
     touch "$conda_rust/.complete"
 }
+
+# require_tool COMMAND DEBIAN_PACKAGE [CONDA_PACKAGE] puts a peer or an oracle on the PATH.
+require_tool() {
+    local tool=$1 debian=$2 conda=${3:-}
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/gimlet/$tool
+    if [[ -x $prefix/bin/$tool ]]; then
+        PATH=$PATH:$prefix/bin
+    elif command -v "$tool" >/dev/null; then
+        return
+    elif [[ $EUID == 0 ]] && command -v apt-get >/dev/null; then
+        echo "Installing Debian's $debian"
+        apt-get update -qq
+        DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$debian" >/dev/null
+    elif [[ -n $conda ]] && command -v micromamba >/dev/null; then
+        micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$conda"
+        PATH=$PATH:$prefix/bin
+    fi
+    if ! command -v "$tool" >/dev/null; then
+        echo "error: $tool is missing. Install it (Debian calls it $debian), and try again." >&2
+        exit 1
+    fi
+}
