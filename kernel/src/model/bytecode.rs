@@ -1,12 +1,15 @@
 //! The instructions of the interpreter: an accumulator, a stack for pending operands, and the state itself.
 //!
 //! Guards only read, and end in [`Op::Pass`] or [`Op::Block`]. Effects run on a copy of the state once their guard has
-//! passed, and end in [`Op::Finish`].
+//! passed, and end in [`Op::Finish`]. Images store the numbers of these enums, so new variants go last.
+
+use bytemuck::{CheckedBitPattern, NoUninit};
 
 use super::operators::BinaryOp;
 
 /// How a cell is laid out: little-endian, with no alignment.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, CheckedBitPattern, NoUninit)]
+#[repr(u8)]
 pub(crate) enum Width {
     #[default]
     Byte,
@@ -56,7 +59,8 @@ impl Width {
 }
 
 /// In the comments, `A` is the accumulator and the other names are fields of the [`Instruction`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern, NoUninit)]
+#[repr(u8)]
 pub(crate) enum Op {
     Block,
     Pass,
@@ -150,7 +154,8 @@ pub(crate) enum Op {
 pub(crate) const SORTED: i32 = 1;
 pub(crate) const IN_SEQUENCE: i32 = 2;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, CheckedBitPattern, NoUninit)]
+#[repr(C)]
 pub(crate) struct Instruction {
     pub op: Op,
     pub width: Width,

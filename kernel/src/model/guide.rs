@@ -2,6 +2,8 @@
 //!
 //! The estimates are those of HSF-SPIN: steps in a process's control graph, plus how far a formula is from true.
 
+use bytemuck::{CheckedBitPattern, NoUninit, Pod, Zeroable};
+
 use super::operators::BinaryOp;
 use super::program::{NONE, Span};
 
@@ -14,7 +16,7 @@ pub(crate) struct Guide<'a> {
     pub to_assertions: &'a [Leads],
     pub to_dead_ends: &'a [Leads],
     pub to_acceptance: &'a [Leads],
-    pub gauges: &'a [Gauge],
+    pub gauges: &'a [PackedGauge],
     /// The gauge of each proposition.
     pub propositions: &'a [u32],
 }
@@ -23,7 +25,8 @@ pub(crate) struct Guide<'a> {
 pub(crate) type Leads = [Lead; 4];
 
 /// A way through the control graph to something of interest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Lead {
     pub steps: u32,
     /// What must be true there, or [`NONE`].
@@ -47,4 +50,51 @@ pub(crate) enum Gauge {
         /// Whether an operand moves in small steps, so that the difference means something.
         is_graded: bool,
     },
+}
+
+#[derive(Clone, Copy, Debug, CheckedBitPattern, NoUninit)]
+#[repr(u8)]
+enum GaugeKind {
+    All,
+    Any,
+    Not,
+    Compare,
+}
+
+/// A [`Gauge`] as a row of plain data.
+#[derive(Clone, Copy, Debug, CheckedBitPattern, NoUninit)]
+#[repr(C)]
+pub(crate) struct PackedGauge {
+    /// The parts; or, at its start, the one operand or the code.
+    operands: Span,
+    kind: GaugeKind,
+    operator: BinaryOp,
+    is_graded: bool,
+    padding: u8,
+}
+
+impl Gauge {
+    pub fn pack(self) -> PackedGauge {
+        let only = |start| Span { start, end: 0 };
+        let (kind, operands, operator, is_graded) = match self {
+            Self::All(parts) => (GaugeKind::All, parts, BinaryOp::Add, false),
+            Self::Any(parts) => (GaugeKind::Any, parts, BinaryOp::Add, false),
+            Self::Not(operand) => (GaugeKind::Not, only(operand), BinaryOp::Add, false),
+            Self::Compare { code, operator, is_graded } => (GaugeKind::Compare, only(code), operator, is_graded),
+        };
+        PackedGauge { operands, kind, operator, is_graded, padding: 0 }
+    }
+}
+
+impl PackedGauge {
+    #[inline(always)]
+    pub fn unpack(&self) -> Gauge {
+        let Self { operands, operator, is_graded, .. } = *self;
+        match self.kind {
+            GaugeKind::All => Gauge::All(operands),
+            GaugeKind::Any => Gauge::Any(operands),
+            GaugeKind::Not => Gauge::Not(operands.start),
+            GaugeKind::Compare => Gauge::Compare { code: operands.start, operator, is_graded },
+        }
+    }
 }

@@ -1,5 +1,7 @@
 //! Wrapping 32-bit arithmetic: the one definition that constant folding and the interpreter share.
 
+use bytemuck::{CheckedBitPattern, NoUninit};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum UnaryOp {
     Negate,
@@ -18,7 +20,8 @@ impl UnaryOp {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, CheckedBitPattern, NoUninit)]
+#[repr(u8)]
 pub(crate) enum BinaryOp {
     Add,
     Subtract,

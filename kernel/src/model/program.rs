@@ -3,8 +3,12 @@
 //! A state is a header, the globals with their channels, and a frame for each process, oldest first. A frame is a
 //! location, a priority if the model uses them, and the locals with their channels. A buffered channel is its length
 //! and its slots, of which the unused are zero; a rendezvous channel has no bytes.
+//!
+//! An image stores the rows of these tables byte for byte, so their layout is part of its format.
 
 use core::ops::Range;
+
+use bytemuck::{CheckedBitPattern, NoUninit, Pod, Zeroable};
 
 use super::bytecode::{Instruction, Width};
 
@@ -22,7 +26,8 @@ pub(crate) const WORK_PER_FUEL: u32 = 1024;
 pub(crate) const MAX_WORK: u32 = 1 << 24;
 
 /// A range of another table.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Span {
     pub start: u32,
     pub end: u32,
@@ -76,7 +81,8 @@ pub(crate) struct Monitor {
     pub watches: [u32; 2],
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, CheckedBitPattern, NoUninit)]
+#[repr(C)]
 pub(crate) struct Location {
     pub transitions: Span,
     pub frame_len: u32,
@@ -93,9 +99,11 @@ pub(crate) struct Location {
     pub may_diverge: bool,
     /// A process is here only in the middle of a step, while its sequence is suspended.
     pub is_inside_sequence: bool,
+    pub padding: [u8; 3],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern, NoUninit)]
+#[repr(u8)]
 pub(crate) enum Kind {
     /// Enabled when the quick test passes.
     Quick,
@@ -109,7 +117,8 @@ pub(crate) enum Kind {
     Accept,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, CheckedBitPattern, NoUninit)]
+#[repr(C)]
 pub(crate) struct Transition {
     /// The quick test: a byte at this offset, less `low` and wrapped, is at most `span`.
     pub offset: u32,
@@ -121,13 +130,15 @@ pub(crate) struct Transition {
     pub receives: bool,
     /// For an offer or an acceptance, the channel; or 0 if that will not serve to skip it.
     pub channel: u8,
+    pub padding: [u8; 2],
     pub escape: u32,
     pub guard: u32,
     pub effect: u32,
     pub statement: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Template {
     pub entry: u32,
     pub setup: u32,
@@ -138,15 +149,18 @@ pub(crate) struct Template {
 }
 
 /// A parameter within its frame, or a field within its message.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, CheckedBitPattern, NoUninit)]
+#[repr(C)]
 pub(crate) struct Cell {
     pub offset: u32,
     pub mask: i32,
     pub width: Width,
+    pub padding: [u8; 3],
 }
 
 /// A channel, with offsets from the start of the state or of its owner's frame.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, CheckedBitPattern, NoUninit)]
+#[repr(C)]
 pub(crate) struct Channel {
     /// The byte that is set to its number, or [`NONE`] when the code has that number as a constant.
     pub variable: u32,
@@ -154,11 +168,13 @@ pub(crate) struct Channel {
     pub capacity: u32,
     pub message_len: u32,
     pub length_width: Width,
+    pub padding: [u8; 3],
     /// Of [`Program::cells`].
     pub fields: Span,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, CheckedBitPattern, NoUninit)]
+#[repr(C)]
 pub(crate) struct Pattern {
     pub tests: Span,
     /// How many of its tests take their value from the stack.
@@ -167,14 +183,17 @@ pub(crate) struct Pattern {
     pub anywhere: bool,
     /// It leaves the message, which a rendezvous cannot.
     pub keeps: bool,
+    pub padding: [u8; 2],
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, CheckedBitPattern, NoUninit)]
+#[repr(C)]
 pub(crate) struct FieldTest {
     pub field: u32,
     /// The value to match, or its place among the popped values.
     pub value: i32,
     pub is_popped: bool,
+    pub padding: [u8; 3],
 }
 
 #[derive(Clone, Copy, Debug)]

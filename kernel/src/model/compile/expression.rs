@@ -253,6 +253,7 @@ impl Compiler<'_> {
                 field,
                 value: known.unwrap_or(popped as i32),
                 is_popped: known.is_none(),
+                padding: [0; 3],
             });
             if known.is_none() {
                 // A value to match must not fault while there is nothing to match it with.
@@ -265,7 +266,7 @@ impl Compiler<'_> {
             }
         }
         let (tests, fields) = (Span { start, end: self.field_tests.len() as u32 }, pattern.fields.len() as u32);
-        self.patterns.push(Pattern { tests, popped, fields, anywhere: pattern.anywhere, keeps });
+        self.patterns.push(Pattern { tests, popped, fields, anywhere: pattern.anywhere, keeps, padding: [0; 2] });
         let look = Instruction::new(how).value(self.patterns.len() as i32 - 1).to(missing);
         tasks.extend([Value(pattern.channel), Emit(look, popped)]);
         tasks

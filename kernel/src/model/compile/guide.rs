@@ -8,7 +8,7 @@ use super::expression::Task::{Emit, Value};
 use super::expression::op;
 use crate::model::access::{Access, Accesses};
 use crate::model::bytecode::{Instruction, Op};
-use crate::model::guide::{Gauge, Guide, Lead, Leads};
+use crate::model::guide::{Gauge, Guide, Lead, Leads, PackedGauge};
 use crate::model::ir::{Action, BinaryOp, Effect, Expr, ExprId, Location, Model, Role, UnaryOp};
 use crate::model::program::{NONE, Span};
 
@@ -22,7 +22,7 @@ pub(super) struct GuideTables {
     to_assertions: Vec<Leads>,
     to_dead_ends: Vec<Leads>,
     to_acceptance: Vec<Leads>,
-    gauges: Vec<Gauge>,
+    gauges: Vec<PackedGauge>,
     propositions: Vec<u32>,
 }
 
@@ -40,7 +40,7 @@ struct Builder<'c, 'm> {
     is_counter: Vec<bool>,
     /// For each location, those that lead to it, each with the condition on the way.
     sources: Vec<Vec<(usize, Option<ExprId>)>>,
-    gauges: Vec<Gauge>,
+    gauges: Vec<PackedGauge>,
     gauge_of: BTreeMap<(ExprId, bool), u32>,
 }
 
@@ -163,7 +163,7 @@ impl Builder<'_, '_> {
 
     fn add(&mut self, gauges: Vec<Gauge>) -> Span {
         let start = self.gauges.len() as u32;
-        self.gauges.extend(gauges);
+        self.gauges.extend(gauges.into_iter().map(Gauge::pack));
         Span { start, end: self.gauges.len() as u32 }
     }
 

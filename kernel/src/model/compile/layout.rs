@@ -91,7 +91,15 @@ impl Layout {
             let length_width = if shape.capacity < 256 { Width::Byte } else { Width::Short };
             for element in 0..cell_count(variable) {
                 let (variable, capacity) = (if is_constant { NONE } else { start + element }, shape.capacity);
-                self.channels.push(Channel { variable, offset, capacity, message_len, length_width, fields });
+                self.channels.push(Channel {
+                    variable,
+                    offset,
+                    capacity,
+                    message_len,
+                    length_width,
+                    fields,
+                    padding: [0; 3],
+                });
                 self.declarers.push((VariableId(index as u32), element));
                 offset += if capacity == 0 { 0 } else { length_width.len() as u32 + capacity * message_len };
             }
@@ -102,7 +110,7 @@ impl Layout {
     fn add_fields(&mut self, shape: &ChannelShape) -> (Span, u32) {
         let (start, mut offset) = (self.cells.len() as u32, 0);
         for (width, mask) in shape.fields.iter().map(|&ty| width_and_mask(ty)) {
-            self.cells.push(Cell { offset, mask, width });
+            self.cells.push(Cell { offset, mask, width, padding: [0; 3] });
             offset += width.len() as u32;
         }
         (Span { start, end: self.cells.len() as u32 }, offset)
@@ -114,7 +122,7 @@ impl Layout {
             let variable = &model.variables[id.index()];
             let (width, mask) = width_and_mask(variable.ty);
             let offsets = (0..cell_count(variable)).map(|element| self.offset(*id) + element * width.len() as u32);
-            let cells: Vec<Cell> = offsets.map(|offset| Cell { offset, mask, width }).collect();
+            let cells: Vec<Cell> = offsets.map(|offset| Cell { offset, mask, width, padding: [0; 3] }).collect();
             self.cells.extend(cells);
         }
         Span { start, end: self.cells.len() as u32 }

@@ -268,6 +268,7 @@ impl Compiler<'_> {
                 progress: location.progress,
                 may_diverge: may_diverge[index],
                 is_inside_sequence: self.sequences.inside[index].is_some(),
+                padding: [0; 3],
             });
         }
         locations

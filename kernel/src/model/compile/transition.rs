@@ -76,6 +76,7 @@ impl Compiler<'_> {
             kind,
             receives,
             channel,
+            padding: [0; 2],
             escape,
             guard,
             effect,

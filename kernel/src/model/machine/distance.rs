@@ -3,7 +3,7 @@
 use super::Machine;
 use super::execute::{Exit, Process};
 use super::runner::{Runner, value};
-use crate::model::guide::{Gauge, Leads};
+use crate::model::guide::{Gauge, Leads, PackedGauge};
 use crate::model::operators::BinaryOp;
 use crate::system::{Aim, Edge, TransitionSystem};
 
@@ -81,7 +81,7 @@ impl Runner<'_, '_> {
 
     /// How far a gauge is from having this truth: 0 when it has, or when there is no such gauge.
     fn gap(&mut self, gauge: u32, truth: bool, process: Process) -> u32 {
-        match (self.machine.guide.gauges.get(gauge as usize).copied(), truth) {
+        match (self.machine.guide.gauges.get(gauge as usize).map(PackedGauge::unpack), truth) {
             (None, _) => 0,
             (Some(Gauge::Not(operand)), _) => self.gap(operand, !truth, process),
             (Some(Gauge::All(parts)), true) | (Some(Gauge::Any(parts)), false) => {
