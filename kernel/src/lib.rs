@@ -15,9 +15,14 @@ extern crate std;
 mod check;
 #[cfg(feature = "alloc")]
 mod lang;
+#[cfg(feature = "alloc")]
+#[allow(dead_code, unused_imports)]
+mod logic;
 mod memory;
 mod model;
 pub mod search;
+#[cfg(feature = "alloc")]
+pub mod solve;
 pub mod system;
 
 #[cfg(feature = "alloc")]

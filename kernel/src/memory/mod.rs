@@ -5,12 +5,19 @@
 
 mod block;
 pub(crate) mod bytes;
+#[cfg(feature = "alloc")]
+#[allow(dead_code)]
+mod charged;
 mod heap;
 mod prefetch;
 mod stack;
 mod workspace;
 
 pub(crate) use block::Block;
+#[cfg(feature = "alloc")]
+pub use charged::{Budget, Fallible, GiveUp, Job, List};
+#[cfg(feature = "alloc")]
+pub(crate) use charged::{Charge, Index, Map};
 pub(crate) use heap::Heap;
 pub(crate) use prefetch::PREFETCH_WAITS;
 pub(crate) use stack::Stack;

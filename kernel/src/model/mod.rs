@@ -18,3 +18,6 @@ pub(crate) mod ir;
 pub(crate) mod machine;
 pub(crate) mod operators;
 pub(crate) mod program;
+#[cfg(feature = "alloc")]
+#[allow(dead_code)]
+pub(crate) mod relation;
