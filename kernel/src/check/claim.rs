@@ -11,7 +11,7 @@ use crate::model::compile::{Slot, cell_count, width_and_mask};
 use crate::model::digraph::Digraph;
 use crate::model::formula::Formula;
 use crate::model::ir::{self, Action, Control, Expr, PropertyKind, Role, TemplateId};
-use crate::model::machine::{ClaimState, Ignored, Machine, Standing, WrittenClaim};
+use crate::model::machine::{ClaimState, Ignored, Machine, PackedStanding, Standing, WrittenClaim};
 use crate::search::Goal;
 use crate::system::{Acceptance, Automaton, AutomatonMove, AutomatonState, Claim, Test};
 
@@ -24,14 +24,14 @@ pub(super) enum Unfit {
 }
 
 #[derive(Debug)]
-enum Tables {
+pub(super) enum Tables {
     Automaton { states: Vec<AutomatonState>, moves: Vec<AutomatonMove>, tests: Vec<Test> },
-    Written { entry: u32, standings: Vec<Standing> },
+    Written { entry: u32, standings: Vec<PackedStanding> },
 }
 
 #[derive(Debug)]
 pub(super) struct OwnedClaim {
-    tables: Tables,
+    pub tables: Tables,
     pub goal: Goal,
     /// The bytes of a state that the claim writes, and the system never reads.
     pub private: Vec<Range<usize>>,
@@ -94,7 +94,8 @@ impl OwnedClaim {
             // A finite witness is the better one, so it is tried first.
             groups.sort_by_key(|&(target, _)| !buchi[target as usize].universal);
             states.push(AutomatonState {
-                acceptance,
+                acceptance: acceptance.pack(),
+                padding: [0; 3],
                 moves_to_accept,
                 first_move: moves.len() as u32,
                 move_count: groups.len() as u32,
@@ -134,7 +135,7 @@ impl OwnedClaim {
             _ if may_spin[node] && is_labelled(node) => Standing::Undefined,
             class => Standing::Open(class),
         };
-        let standings = (0..classes.len()).map(standing).collect();
+        let standings = (0..classes.len()).map(|node| standing(node).pack()).collect();
         let tables = Tables::Written { entry: ir.templates[template.index()].entry.0, standings };
         Ok(Self { tables, goal: goal(&classes, can_finish), private: private_bytes(model, template)? })
     }

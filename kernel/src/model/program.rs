@@ -40,7 +40,8 @@ impl Span {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, CheckedBitPattern, NoUninit)]
+#[repr(C)]
 pub(crate) struct Header {
     /// The bytes before the first frame.
     pub globals_len: u32,
@@ -48,29 +49,39 @@ pub(crate) struct Header {
     pub initial_len: u32,
     /// The length of the longest state, before any sequence's tail.
     pub max_len: u32,
-    pub location_width: Width,
     /// The offset of the byte that names the last process to move, or [`NONE`].
     pub last: u32,
     /// The variables that are dead between steps, and so are cleared.
     pub dead: Span,
     /// The first entries of [`Program::channels`].
     pub global_channels: u32,
-    pub has_local_channels: bool,
     pub setup: u32,
-    pub prioritised: bool,
-    /// Whether a priority or a `provided` clause can keep a process from moving.
-    pub constrained: bool,
-    pub has_looping_sequences: bool,
-    pub can_diverge: bool,
-    pub monitor: Option<Monitor>,
+    pub monitor: Monitor,
     pub max_processes: u32,
     /// In words, for one level of nesting.
     pub stack_len: u32,
     pub message_len: u32,
     pub statements: u32,
+    pub location_width: Width,
+    pub has_local_channels: bool,
+    pub has_monitor: bool,
+    pub prioritised: bool,
+    /// Whether a priority or a `provided` clause can keep a process from moving.
+    pub constrained: bool,
+    pub has_looping_sequences: bool,
+    pub can_diverge: bool,
+    pub padding: u8,
 }
 
-#[derive(Clone, Copy, Debug)]
+impl Header {
+    #[inline(always)]
+    pub fn monitor(&self) -> Option<Monitor> {
+        self.has_monitor.then_some(self.monitor)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Monitor {
     /// Where its location is kept.
     pub offset: u32,

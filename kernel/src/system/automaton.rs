@@ -1,5 +1,7 @@
 //! A Büchi automaton over a system's propositions, in flat tables.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::{Acceptance, Aim, Claim, ClaimMove, TransitionSystem};
 
 /// State 0 is initial.
@@ -10,16 +12,45 @@ pub(crate) struct Automaton<'a> {
     pub tests: &'a [Test],
 }
 
-#[derive(Clone, Copy, Debug)]
+/// An [`Acceptance`] as plain data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct PackedAcceptance(pub u8);
+
+impl Acceptance {
+    pub(crate) fn pack(self) -> PackedAcceptance {
+        PackedAcceptance(match self {
+            Self::Never => 0,
+            Self::Sometimes { accepting } => 2 + u8::from(accepting),
+            Self::Always { accepting } => 4 + u8::from(accepting),
+        })
+    }
+}
+
+impl PackedAcceptance {
+    pub fn unpack(self) -> Acceptance {
+        let accepting = self.0 % 2 == 1;
+        match self.0 / 2 {
+            1 => Acceptance::Sometimes { accepting },
+            2 => Acceptance::Always { accepting },
+            _ => Acceptance::Never,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct AutomatonState {
-    pub acceptance: Acceptance,
+    pub acceptance: PackedAcceptance,
+    pub padding: [u8; 3],
     /// The fewest moves to a state that accepts.
     pub moves_to_accept: u32,
     pub first_move: u32,
     pub move_count: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct AutomatonMove {
     /// A state, or [`AutomatonMove::ACCEPT_ALL`].
     pub target: u32,
@@ -32,8 +63,9 @@ impl AutomatonMove {
     pub const ACCEPT_ALL: u32 = u32::MAX;
 }
 
-/// A node of a branching program. It leads to a later test, or to [`Test::PASS`] or [`Test::FAIL`].
-#[derive(Clone, Copy, Debug)]
+/// A node of a branching program. It leads to an earlier test, or to [`Test::PASS`] or [`Test::FAIL`].
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub(crate) struct Test {
     pub proposition: u32,
     pub if_true: u32,
@@ -70,7 +102,7 @@ impl Claim for Automaton<'_> {
     }
 
     fn acceptance(&self, at: u32) -> Acceptance {
-        self.states[at as usize].acceptance
+        self.states[at as usize].acceptance.unpack()
     }
 
     fn distance(&self, system: &dyn TransitionSystem, at: u32, state: &[u8], scratch: &mut [u8]) -> u32 {

@@ -11,7 +11,7 @@ mod verdict;
 
 use core::ops::ControlFlow;
 
-pub(crate) use automaton::{Automaton, AutomatonMove, AutomatonState, Test};
+pub(crate) use automaton::{Automaton, AutomatonMove, AutomatonState, PackedAcceptance, Test};
 pub(crate) use edge::{Actors, Label};
 pub use edge::{Cursor, Cut, Edge, Enumeration, Fault};
 pub(crate) use fairness::Marks;

@@ -195,6 +195,7 @@ pub(super) fn error(model: &Model, error: Error, statement: u32) -> String {
             format!("`enabled` or `run` depends on itself, or nests more than {} deep", MAX_NESTING - 1)
         }
         Error::AmbiguousMonitor => "the trace assertion has two ways to match this event".into(),
+        Error::Malformed => "the model's code is malformed".into(),
         Error::StateTooLarge => "the state outgrows its limit of 1 MiB".into(),
     }
 }

@@ -102,9 +102,9 @@ pub(crate) fn compile(model: &Model) -> Result<Bytecode, TooMuchCode> {
     let templates = (0..model.templates.len()).map(|index| compiler.template(index)).collect();
     let propositions = model.propositions.iter().map(|&proposition| compiler.condition(NONE, proposition)).collect();
     compiler.facts.header.setup = compiler.setup(&model.setup);
-    if let (Some(monitor), Some(mut compiled)) = (model.monitor, compiler.facts.header.monitor) {
+    if let (Some(monitor), Some(mut compiled)) = (model.monitor, compiler.facts.header.monitor()) {
         compiler.monitor(monitor, &mut compiled, &mut locations);
-        compiler.facts.header.monitor = Some(compiled);
+        compiler.facts.header.monitor = compiled;
     }
     compiler.finish_sequences();
     let guide = compiler.guide();
@@ -187,7 +187,8 @@ fn lay_out(model: &Model) -> Facts<'_> {
         has_local_channels: layout.channels.len() as u32 > layout.global_channels,
         prioritised: model.prioritised,
         constrained: model.prioritised || model.templates.iter().any(|template| template.provided.is_some()),
-        monitor,
+        has_monitor: monitor.is_some(),
+        monitor: monitor.unwrap_or_default(),
         max_processes: longest_later.map_or_else(|| initial().count(), |_| ir::MAX_INSTANCES) as u32,
         message_len: layout.channels.iter().map(|channel| channel.fields.range().len() as u32).max().unwrap_or(0),
         statements: model.statements.len() as u32,

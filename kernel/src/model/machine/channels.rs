@@ -95,6 +95,9 @@ impl<'a> Runner<'a, '_> {
             return Ok(true);
         }
         let len = queue.len(self.state);
+        if len == queue.shape.capacity as usize {
+            return Err(Error::Malformed);
+        }
         let mut position = len;
         if sorted {
             let given = self.stack[values.clone()].iter().map(|&word| value(word));
@@ -198,7 +201,7 @@ impl<'a> Runner<'a, '_> {
     /// Shows the monitor, if there is one, the event whose fields are in `message` and whose code ends at `address`.
     #[inline(always)]
     pub fn watch(&mut self, direction: Direction, channel: u8, top: usize, address: usize) -> Result<(), Error> {
-        if self.program.header.monitor.is_none() {
+        if !self.program.header.has_monitor {
             return Ok(());
         }
         let offer = core::mem::replace(&mut self.offer, channel);
@@ -212,7 +215,7 @@ impl<'a> Runner<'a, '_> {
 
     #[cold]
     fn advance_monitor(&mut self, direction: Direction) -> Result<Option<Failure>, Error> {
-        let Some(monitor) = self.program.header.monitor else { return Ok(None) };
+        let Some(monitor) = self.program.header.monitor() else { return Ok(None) };
         let base = monitor.offset as usize;
         if !self.passes(monitor.watches[direction as usize], Process::NOBODY)? {
             return Ok(None);

@@ -163,7 +163,7 @@ impl Runner<'_, '_> {
     #[inline(never)]
     fn next_handshake(&mut self, sender: Process, mover: Move, after: Option<Move>) -> Option<Choice> {
         // The send runs for real when the choice is taken, and is observed then.
-        let observer = self.observer.take();
+        let (observer, was_probing) = (self.observer.take(), core::mem::replace(&mut self.is_probing, true));
         let choice = match self.run(self.program.transitions[mover.transition as usize].effect, sender) {
             Exit::Offered(_) => {
                 // The sender has moved, so for the receiver there is no timeout.
@@ -174,7 +174,7 @@ impl Runner<'_, '_> {
             }
             _ => Some(Choice::new(mover, None).faulty()),
         };
-        (self.offer, self.observer) = (0, observer);
+        (self.offer, self.observer, self.is_probing) = (0, observer, was_probing);
         choice
     }
 

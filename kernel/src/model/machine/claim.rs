@@ -1,10 +1,12 @@
 //! A claim that is written as a process template.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::Machine;
 use super::choices::{Choice, Move};
 use super::execute::{Exit, Process};
 use super::runner::Runner;
-use crate::system::{Acceptance, Claim, ClaimMove, TransitionSystem};
+use crate::system::{Acceptance, Claim, ClaimMove, PackedAcceptance, TransitionSystem};
 
 /// A state of a written claim.
 #[derive(Clone, Copy, Debug)]
@@ -34,18 +36,43 @@ pub(crate) enum Standing {
     Undefined,
 }
 
+/// A [`Standing`] as plain data.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct PackedStanding(u8);
+
+impl Standing {
+    pub fn pack(self) -> PackedStanding {
+        PackedStanding(match self {
+            Self::Open(acceptance) => acceptance.pack().0,
+            Self::Final => 0xFF,
+            Self::Undefined => 0xFE,
+        })
+    }
+}
+
+impl PackedStanding {
+    pub fn unpack(self) -> Standing {
+        match self.0 {
+            0xFF => Standing::Final,
+            0xFE => Standing::Undefined,
+            open => Standing::Open(PackedAcceptance(open).unpack()),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct WrittenClaim<'a> {
     /// The system's machine, but with assertions checked.
     pub machine: Machine<'a>,
     pub entry: u32,
     /// By [`ClaimState::number`].
-    pub standings: &'a [Standing],
+    pub standings: &'a [PackedStanding],
 }
 
 impl WrittenClaim<'_> {
     fn move_to(&self, to: ClaimState) -> ClaimMove {
-        match self.standings[to.number() as usize] {
+        match self.standings[to.number() as usize].unpack() {
             Standing::Open(_) if to.is_held => ClaimMove::Alone(to.number()),
             Standing::Open(_) => ClaimMove::InStep(to.number()),
             Standing::Final => ClaimMove::Violation,
@@ -60,7 +87,11 @@ impl Claim for WrittenClaim<'_> {
     }
 
     fn acceptance(&self, at: u32) -> Acceptance {
-        if let Standing::Open(acceptance) = self.standings[at as usize] { acceptance } else { Acceptance::Never }
+        if let Standing::Open(acceptance) = self.standings[at as usize].unpack() {
+            acceptance
+        } else {
+            Acceptance::Never
+        }
     }
 
     fn distance(&self, _: &dyn TransitionSystem, at: u32, state: &[u8], scratch: &mut [u8]) -> u32 {
@@ -76,7 +107,7 @@ impl Claim for WrittenClaim<'_> {
         scratch: &mut [u8],
     ) -> Option<(u32, ClaimMove)> {
         let location = &self.machine.program.locations[ClaimState::numbered(at).location as usize];
-        if self.standings[at as usize] == Standing::Final {
+        if self.standings[at as usize].unpack() == Standing::Final {
             return (from == 0).then_some((0, ClaimMove::Violation));
         }
         // Moves have even numbers, so `from` tells of an option that is enabled, and no earlier guard is tried again.

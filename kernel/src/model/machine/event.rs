@@ -24,6 +24,8 @@ pub(crate) enum Error {
     PriorityOutOfRange(i32),
     NestedTooDeeply,
     AmbiguousMonitor,
+    /// The code does what the compiler's never would, in a way that loading an image cannot foresee.
+    Malformed,
     /// These two are limits of the checker, not faults of the model.
     LongSequence,
     StateTooLarge,

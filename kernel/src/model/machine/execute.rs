@@ -121,11 +121,14 @@ impl Runner<'_, '_> {
                 Op::LoadElement => a = i.width.read(self.state, at() + checked(a, i.target)? * i.width.len()),
                 Op::LoadRemote => {
                     let element = i.offset as usize + checked(a, i.target)? * i.width.len();
-                    let base = pop!() as usize;
-                    a = i.width.read(self.state, base + element);
+                    let address = (pop!() as usize).saturating_add(element);
+                    if address.saturating_add(i.width.len()) > self.len {
+                        return Err(Error::Malformed);
+                    }
+                    a = i.width.read(self.state, address);
                 }
                 Op::CheckIndex => _ = checked(a, i.target)?,
-                Op::NextIndex => a = checked(a, i.target)? as i32 + pop!() * i.target as i32,
+                Op::NextIndex => a = (checked(a, i.target)? as i32).wrapping_add(pop!().wrapping_mul(i.target as i32)),
 
                 Op::AddConstant => a = a.wrapping_add(i.value),
                 Op::WithConstant => a = apply(a, i.value)?,
@@ -253,6 +256,9 @@ impl Runner<'_, '_> {
 
     /// Counts `laps` of a sequence. True when it is time to suspend it.
     fn lap(&mut self, process: Process, location: u32, laps: u32) -> Result<bool, Error> {
+        if self.is_probing {
+            return Err(Error::Malformed);
+        }
         if !self.milestone.is_empty() {
             self.set_location(process.base, location);
             if self.state[..self.len] == *self.milestone {

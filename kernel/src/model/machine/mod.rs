@@ -15,7 +15,7 @@ use core::ops::ControlFlow;
 
 pub(crate) use self::channels::Queue;
 pub(crate) use self::choices::{Choice, Move};
-pub(crate) use self::claim::{ClaimState, Standing, WrittenClaim};
+pub(crate) use self::claim::{ClaimState, PackedStanding, Standing, WrittenClaim};
 pub(crate) use self::event::{Error, Event, Failure, Observer};
 use self::execute::Process;
 use self::runner::{Blame, Runner};
@@ -239,7 +239,7 @@ impl<'a> Machine<'a> {
     pub fn rests_validly(&self, state: &[u8]) -> bool {
         let Program { header, locations, .. } = self.program;
         // As in Spin, a run in which every process has ended is complete wherever the monitor is.
-        let monitor = header.monitor.filter(|_| state[PROCESS_COUNT] > 0);
+        let monitor = header.monitor().filter(|_| state[PROCESS_COUNT] > 0);
         let monitor = monitor.map(|monitor| self.program.location_at(state, monitor.offset as usize));
         self.program
             .frames(state)

@@ -51,6 +51,8 @@ pub(super) struct Runner<'a, 'o> {
     pub timeout: Option<bool>,
     /// The rendezvous channel on which `message` is offered, or 0.
     pub offer: u8,
+    /// Whether a send is being run only to find its receivers, so that no process may start or move.
+    pub is_probing: bool,
     /// The last fault of a guard or an effect.
     pub blame: Blame,
     /// The statement of the first assertion that failed on this edge.
@@ -87,6 +89,7 @@ impl<'a> Runner<'a, '_> {
             work: 0,
             timeout: None,
             offer: 0,
+            is_probing: false,
             blame: Blame { error: Error::BlockedSequence, statement: 0 },
             failed: None,
             laps: 0,

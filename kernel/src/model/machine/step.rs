@@ -35,7 +35,7 @@ impl<'a> Runner<'a, '_> {
         self.state[..self.len].fill(0);
         self.timeout = Some(false);
         self.name_channels(0, 0..header.global_channels as usize, 0);
-        if let Some(monitor) = header.monitor {
+        if let Some(monitor) = header.monitor() {
             self.set_location(monitor.offset as usize, monitor.entry);
         }
         if self.run(header.setup, Process::NOBODY) == Exit::Faulted {
@@ -59,6 +59,9 @@ impl<'a> Runner<'a, '_> {
         let template = &self.program.templates[template_id as usize];
         let entry = &self.program.locations[template.entry as usize];
         let (pid, base) = (self.process_count(), self.len);
+        if self.is_probing {
+            return Err(Error::Malformed);
+        }
         if pid == self.frames.len() {
             return Err(Error::TooManyProcesses);
         }
