@@ -20,6 +20,8 @@ mod lang;
 mod logic;
 mod memory;
 mod model;
+#[cfg(feature = "alloc")]
+mod prove;
 pub mod search;
 #[cfg(feature = "alloc")]
 pub mod solve;
