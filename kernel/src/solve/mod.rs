@@ -5,5 +5,7 @@
 // Parts have no user yet.
 #![allow(dead_code)]
 
+pub(crate) mod blast;
+
 pub use crate::logic::{Domain, Function, Number, Scalar, Sort, Term, Terms, Valuation, Width, WordOp};
 pub use crate::memory::{Budget, Fallible, GiveUp, Job, List};
