@@ -6,6 +6,7 @@ mod boolean;
 mod linear;
 mod natural;
 mod number;
+mod smtlib;
 mod substitution;
 mod terms;
 #[cfg(test)]
@@ -14,6 +15,7 @@ mod words;
 
 pub(crate) use linear::Linear;
 pub use number::Number;
+pub(crate) use smtlib::{Script, Unknown};
 pub use substitution::Valuation;
 pub(crate) use substitution::{Substitution, TermMap};
 pub(crate) use terms::Op;

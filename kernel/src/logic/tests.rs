@@ -79,3 +79,34 @@ fn comparisons_keep_their_meaning_in_normal_form() -> Fallible<()> {
     }
     Ok(())
 }
+
+#[test]
+fn smtlib_is_well_sorted_and_names_what_is_shared() -> Fallible<()> {
+    let terms = &mut Terms::new(&Budget::new(1 << 20))?;
+    let (whole, real) = (terms.symbol(Domain::Range((-1).into(), 5.into()))?, terms.symbol(Domain::Any(Sort::Real))?);
+    let (function, two) = (terms.function(&[Scalar::Real], Scalar::Int)?, terms.integer(2)?);
+    let half = terms.div(whole, two)?;
+    let (image, sum) = (terms.apply(function, &[half])?, terms.add(half, real)?);
+    let formula = terms.less(sum, image)?;
+    let wish = |unknown| Some(if unknown == Unknown::Symbol(whole) { "div" } else { "a|b" }.into());
+    let mut script = Script::new(terms, &wish);
+    script.declare(&[formula])?;
+    script.assert(!formula)?;
+    let expected = "(declare-fun |div!0| () Int)\n(assert (<= (- 1) |div!0| 5))\n(declare-fun |a_b| () Real)\n\
+        (declare-fun |a_b!2| (Real) Int)\n(assert (let ((?0 (div |div!0| 2))) \
+        (>= (+ |a_b| (to_real ?0) (- (to_real (|a_b!2| (to_real ?0))))) 0.0)))\n";
+    assert_eq!(script.text, expected);
+    Ok(())
+}
+
+#[test]
+fn smtlib_is_linear_in_a_deep_graph() -> Fallible<()> {
+    let terms = &mut Terms::new(&Budget::new(1 << 26))?;
+    let start = terms.symbol(Domain::Any(Sort::Word))?;
+    for op in [WordOp::Multiply, WordOp::Divide] {
+        let end = (0..50_000).try_fold(start, |word, _| terms.words(op, word, word))?;
+        let formula = terms.less(start, end)?;
+        assert!(terms.to_smtlib(&[formula])?.len() < 100 * 50_000);
+    }
+    Ok(())
+}
