@@ -5,7 +5,9 @@ use core::fmt;
 
 use super::trail::Inputs;
 use super::{Counterexample, Trail, TrailError, replay};
-use crate::lang::{self, Diagnostic, Includes, Language, Position, Severity, Source, SourceMap, aldebaran, promela};
+use crate::lang::{
+    self, Diagnostic, Includes, Language, Position, Severity, Source, SourceMap, aldebaran, fts, promela,
+};
 use crate::model::compile::{Bytecode, MAX_INSTRUCTIONS, TooMuchCode, compile};
 use crate::model::ir::{self, Origin};
 use crate::model::machine::Machine;
@@ -56,6 +58,7 @@ impl Model {
         let compiled = match source.language {
             Language::Promela => promela::compile(source, includes),
             Language::Aldebaran => aldebaran::compile(source),
+            Language::Fts => fts::compile(source),
         };
         let lang::Compiled { model: ir, mut warnings, sources, fingerprint } =
             compiled.map_err(|diagnostics| CompileError { diagnostics })?;

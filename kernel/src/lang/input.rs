@@ -23,6 +23,7 @@ impl SourceFile {
 pub(crate) enum Language {
     Promela,
     Aldebaran,
+    Fts,
 }
 
 /// A model's text, and all else that decides what it means.
@@ -33,12 +34,20 @@ pub struct Source {
     pub(crate) defines: Vec<String>,
     pub(crate) claims: Vec<SourceFile>,
     pub(crate) formulas: Vec<String>,
+    pub(crate) predicates: Vec<String>,
 }
 
 impl Source {
     /// A Promela model.
     pub fn promela(main: SourceFile) -> Self {
-        Self { language: Language::Promela, main, defines: Vec::new(), claims: Vec::new(), formulas: Vec::new() }
+        let [defines, formulas, predicates] = [const { Vec::new() }; 3];
+        Self { language: Language::Promela, main, defines, claims: Vec::new(), formulas, predicates }
+    }
+
+    /// A fair transition system (`.fts`). A define replaces the macro of its name, a file of claims holds more
+    /// `Invariant` and `Property` items, and formulas are written as in a `Property`.
+    pub fn fts(main: SourceFile) -> Self {
+        Self { language: Language::Fts, ..Self::promela(main) }
     }
 
     /// A labelled graph in the Aldebaran format (`.aut`), of at most 4,194,303 transitions and 512 MiB. A state with
@@ -65,6 +74,14 @@ impl Source {
     #[must_use]
     pub fn ltl(mut self, formula: impl Into<String>) -> Self {
         self.formulas.push(formula.into());
+        self
+    }
+
+    /// Offers a formula as a predicate for abstraction, like a `Predicate` item of a fair transition system. It is
+    /// only a hint: trails fit the model with or without it, and other languages ignore it.
+    #[must_use]
+    pub fn predicate(mut self, formula: impl Into<String>) -> Self {
+        self.predicates.push(formula.into());
         self
     }
 }

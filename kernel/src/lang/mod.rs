@@ -1,7 +1,9 @@
 //! The language front ends: source text in, a model or diagnostics out.
 
 pub(crate) mod aldebaran;
+mod characters;
 mod diagnostic;
+pub(crate) mod fts;
 mod input;
 pub(crate) mod ltl;
 pub(crate) mod promela;

@@ -3,9 +3,10 @@
 //! A front end resolves all that is particular to its language. Records are flattened into variables, and structured
 //! control into locations, so every transition here is one step of a trace.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{string::String, sync::Arc, vec::Vec};
 
 use super::formula::Formula;
+use super::relation::{Relation, notes::Notes};
 
 /// The most processes, and the most channels, that can exist at once.
 pub(crate) const MAX_INSTANCES: usize = 255;
@@ -67,6 +68,10 @@ pub(crate) struct Model {
     /// The temporal properties, in source order.
     pub properties: Vec<Property>,
     pub labelled_graph: Option<LabelledGraph>,
+    /// The behaviour and the propositions of a model that has no processes, but states its steps as formulas.
+    pub relation: Option<Arc<Relation>>,
+    /// About `relation`.
+    pub notes: Notes,
 }
 
 /// Marks a model that is one process with nothing but locations, each shown as its [`Location::number`].
@@ -388,6 +393,8 @@ pub(crate) enum PropertyKind {
         premises: Vec<Premise>,
     },
     Claim(TemplateId),
+    /// This proposition is true in every reachable state.
+    Invariant(u32),
 }
 
 #[derive(Clone, Debug)]

@@ -5,6 +5,7 @@ use alloc::{boxed::Box, format, string::String};
 
 use super::problem::{Fallible, Problem};
 use super::token::{Kind, Spellings, Token};
+use crate::lang::characters;
 use crate::lang::source_map::Offset;
 
 const LONG_PUNCTUATION: [&str; 17] =
@@ -52,7 +53,7 @@ impl Lexer {
             let mut ahead = *self;
             match ahead.take(text) {
                 Some('\n') => (token.starts_line, token.after_newline) = (true, true),
-                Some(blank) if blank.is_whitespace() || matches!(blank, '\u{200b}' | '\u{2060}' | '\u{feff}') => {}
+                Some(blank) if characters::is_blank(blank) => {}
                 // Spin overlooks the end of a comment that is not open, which nested comments leave behind.
                 Some('*') if ahead.take(text) == Some('/') && !text[ahead.byte..].starts_with(['*', '/']) => {}
                 Some('/') if ahead.take_if(text, |next| next == '/').is_some() => {
@@ -135,34 +136,11 @@ impl Lexer {
 /// The error for a [`Kind::Stray`] token, which names the character.
 pub(super) fn stray(token: Token, spelling: &str) -> Box<Problem> {
     let character = spelling.chars().next().unwrap_or_default();
-    let (name, plain) = match character {
-        '"' | '\'' => return Problem::new(token, format!("this `{character}` is not closed on its line")),
-        '“' | '”' | '„' | '‟' => ("a curly double quote", "\""),
-        '‘' | '’' | '‚' | '‛' => ("a curly single quote", "'"),
-        '‐' | '‑' | '‒' | '―' | '\u{ad}' => ("a Unicode hyphen", "-"),
-        '–' => ("an en dash", "-"),
-        '—' => ("an em dash", "-"),
-        '−' => ("a Unicode minus sign", "-"),
-        '…' => ("an ellipsis", ".."),
-        '→' | '⇒' => ("an arrow", "->"),
-        '≤' => ("a less-than-or-equal sign", "<="),
-        '≥' => ("a greater-than-or-equal sign", ">="),
-        '≠' => ("a not-equal sign", "!="),
-        '¬' => ("a not sign", "!"),
-        '∧' => ("a logical-and sign", "&&"),
-        '∨' => ("a logical-or sign", "||"),
-        '×' | '∗' => ("a multiplication sign", "*"),
-        '□' | '◻' => ("a box", "[]"),
-        '◇' | '◊' | '⋄' => ("a diamond", "<>"),
-        '\u{37e}' => ("a Greek question mark", ";"),
-        '\u{ff01}'..='\u{ff5e}' => ("a full-width character", ""),
-        _ if character.is_control() => ("a control character", ""),
-        _ if character.is_alphabetic() => ("a letter outside ASCII", ""),
-        _ => ("a stray character", ""),
-    };
-    let shown = if character.is_control() { String::new() } else { format!("`{character}`, ") };
-    let message = format!("{name} ({shown}U+{:04X}) cannot appear in Promela code", u32::from(character));
-    Problem::new(token, message).suggest((!plain.is_empty()).then(|| format!("write `{plain}`")))
+    if matches!(character, '"' | '\'') {
+        return Problem::new(token, format!("this `{character}` is not closed on its line"));
+    }
+    let (message, help) = characters::stray(character, "Promela");
+    Problem::new(token, message).suggest(help)
 }
 
 /// What a backslash makes of the character after it.

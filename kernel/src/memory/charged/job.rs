@@ -23,6 +23,11 @@ impl Budget {
         self.0.ticks.store(self.0.ticks.load(Relaxed).saturating_add(ticks), Relaxed);
     }
 
+    /// The work since the last pause, or in all if no [`Job`] uses the budget.
+    pub(crate) fn ticks(&self) -> usize {
+        self.0.ticks.load(Relaxed)
+    }
+
     /// Whether the next [`Self::pause`] will return to the caller. Hot loops ask, and leave the pausing to theirs.
     #[inline]
     pub(crate) fn is_due(&self) -> bool {

@@ -3,6 +3,9 @@
 //! A state gives each [`Variable`] a value in its symbol's domain. Records and finite arrays are spelled out as
 //! variables, an enumeration is a range from 0, and uninterpreted functions keep one meaning throughout a run.
 
+pub(crate) mod definitions;
+pub(crate) mod notes;
+
 use alloc::{string::String, vec::Vec};
 
 use super::ir::StatementId;

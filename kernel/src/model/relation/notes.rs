@@ -1,0 +1,79 @@
+//! What traces and trails need to know of a relation's source, and engines do not.
+
+use alloc::{format, string::String, vec::Vec};
+
+use super::Relation;
+use crate::logic::{Number, Op, Sort, Term, Terms};
+use crate::model::ir::{Origin, StatementId};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Notes {
+    /// For each rule.
+    pub rules: Vec<RuleNotes>,
+    /// For each of the model's properties, its place and text.
+    pub properties: Vec<StatementId>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct RuleNotes {
+    /// The variables whose next values the author leaves to a relation, each with that value. All choices are among
+    /// these values.
+    pub modified: Vec<(u32, Term)>,
+    /// In the order of evaluation, so the first that strikes in a step that faults is to blame.
+    pub hazards: Vec<Hazard>,
+    /// How many of them are in the enabling condition.
+    pub enable_hazards: usize,
+}
+
+/// A place in the source at which a step may fault.
+#[derive(Clone, Debug)]
+pub(crate) struct Hazard {
+    pub condition: Term,
+    pub mishap: Mishap,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Mishap {
+    Index {
+        value: Term,
+        low: Number,
+        high: Number,
+    },
+    /// A bad index in the macro that is named here.
+    InMacro,
+    Store {
+        value: Term,
+        low: Number,
+        high: Option<Number>,
+    },
+}
+
+impl Hazard {
+    pub fn terms_mut(&mut self) -> impl Iterator<Item = &mut Term> {
+        let value = match &mut self.mishap {
+            Mishap::Index { value, .. } | Mishap::Store { value, .. } => Some(value),
+            Mishap::InMacro => None,
+        };
+        [&mut self.condition].into_iter().chain(value)
+    }
+}
+
+impl Relation {
+    /// A constant of `terms`, as a person would read it. An array is its stored cells and then what all others hold.
+    pub fn spell(&self, terms: &Terms, value: Term, enumeration: Option<u32>) -> String {
+        if let Sort::Array(_) = terms.sort(value) {
+            let (mut cells, mut rest) = (Vec::new(), value);
+            while let (Op::Store, &[before, index, cell]) = (terms.op(rest), terms.operands(rest)) {
+                cells.push(format!("{}: {}", self.spell(terms, index, None), self.spell(terms, cell, None)));
+                rest = before;
+            }
+            cells.reverse();
+            cells.extend(terms.operands(rest).first().map(|&cell| format!("else {}", self.spell(terms, cell, None))));
+            return format!("[{}]", cells.join(", "));
+        }
+        let Some(number) = terms.number_of(value) else { return format!("{}", value == Term::TRUE) };
+        let name = |id: u32| self.enumerations[id as usize].get(usize::try_from(number.to_i64()?).ok()?).cloned();
+        enumeration.and_then(name).unwrap_or_else(|| format!("{number}"))
+    }
+}
