@@ -13,6 +13,7 @@ extern crate std;
 
 #[cfg(feature = "alloc")]
 mod check;
+mod cube;
 #[cfg(feature = "alloc")]
 mod lang;
 #[cfg(feature = "alloc")]
@@ -20,12 +21,15 @@ mod lang;
 mod logic;
 mod memory;
 mod model;
+pub mod monitor;
 #[cfg(feature = "alloc")]
 mod prove;
 pub mod search;
+mod sections;
 #[cfg(feature = "alloc")]
 pub mod solve;
 pub mod system;
+pub mod typed;
 
 #[cfg(feature = "alloc")]
 pub use check::{

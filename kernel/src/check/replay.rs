@@ -77,6 +77,7 @@ pub(super) fn replay_with(
             require(stepper.record.error.is_none(), "it ends in a run-time error")?;
             judge_temporal(&mut found, property, claim, &mut stepper, &mut observed, has_ended)?;
         }
+        Violation::Unreachable => return Err(TrailError::NoViolation("no run shows that a state is unreachable")),
     }
     found.values = describe::globals(model, &stepper.state);
     Ok(found)

@@ -23,6 +23,20 @@ pub(crate) enum Node {
     Release(NodeId, NodeId),
 }
 
+impl Node {
+    /// Gives each operand a new number.
+    pub fn move_operands(&mut self, moved: &dyn Fn(NodeId) -> NodeId) {
+        use Node::*;
+        match self {
+            Constant(_) | Proposition(_) => {}
+            Not(a) | Next(a) | Always(a) | Eventually(a) => *a = moved(*a),
+            And(a, b) | Or(a, b) | Implies(a, b) | Equivalent(a, b) | Until(a, b) | WeakUntil(a, b) | Release(a, b) => {
+                (*a, *b) = (moved(*a), moved(*b));
+            }
+        }
+    }
+}
+
 /// Operands come before their operator and the last node is the root, so no pass needs recursion.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Formula {

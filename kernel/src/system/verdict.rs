@@ -27,6 +27,8 @@ pub enum Violation {
     Claim,
     /// An infinite run, a stem and then a cycle, breaks a temporal property.
     Cycle,
+    /// No reachable state is as a `sometimes` property asks. A complete search shows that, so there is no trace.
+    Unreachable,
 }
 
 /// Why a check ended without an answer.

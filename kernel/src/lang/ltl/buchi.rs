@@ -6,6 +6,7 @@ use core::cmp::Reverse;
 use super::components::distances_to;
 use super::degeneralise::accepts;
 use super::graph::Graph;
+use crate::cube::Cube;
 
 /// State 0 is initial and always exists. Every other state can reach an accepting cycle.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +35,13 @@ pub(crate) struct BuchiEdge {
 pub(crate) struct Literal {
     pub proposition: u32,
     pub positive: bool,
+}
+
+impl BuchiEdge {
+    /// Its guard, whose propositions must be below 64.
+    pub fn cube(&self) -> Cube {
+        self.guard.iter().fold(Cube::TRUE, |cube, literal| cube.with(literal.proposition, literal.positive))
+    }
 }
 
 impl Buchi {

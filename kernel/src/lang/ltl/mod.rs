@@ -21,10 +21,12 @@ mod tableau;
 mod terms;
 #[cfg(test)]
 mod tests;
+mod text;
 
 pub(crate) use buchi::{Buchi, BuchiEdge, Literal};
 pub(crate) use budget::TooLarge;
 pub(crate) use lasso::holds_on_lasso;
+pub(crate) use text::{Bound, MAX_PROPOSITIONS, Parsed, is_name};
 
 use crate::model::formula::Formula;
 use budget::Budget;

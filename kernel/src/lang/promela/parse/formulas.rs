@@ -139,14 +139,7 @@ fn merge(left: Formula, right: Formula) -> (Formula, NodeId, NodeId) {
     let (mut kept, moved) = if swapped { (right, left) } else { (left, right) };
     let (kept_root, shift) = (kept.root(), kept.nodes.len() as NodeId);
     kept.nodes.extend(moved.nodes.into_iter().map(|mut node| {
-        use Node::*;
-        match &mut node {
-            Constant(_) | Proposition(_) => {}
-            Not(a) | Next(a) | Always(a) | Eventually(a) => *a += shift,
-            And(a, b) | Or(a, b) | Implies(a, b) | Equivalent(a, b) | Until(a, b) | WeakUntil(a, b) | Release(a, b) => {
-                (*a, *b) = (*a + shift, *b + shift);
-            }
-        }
+        node.move_operands(&|operand| operand + shift);
         node
     }));
     let moved_root = kept.root();

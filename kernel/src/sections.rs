@@ -1,0 +1,94 @@
+//! Compiled formulas as bytes that are used in place, at any alignment.
+//!
+//! After the framing that Gimlet's files share come sections, each its length as four little-endian bytes and then
+//! that many.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Why compiled formulas cannot be loaded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum FormulaError {
+    /// The bytes were not made by the matching `compile`.
+    #[error("these bytes are not compiled formulas of the kind expected")]
+    OtherKind,
+    /// The bytes have this format version, which only a later Gimlet knows.
+    #[error("the formulas were compiled by a later Gimlet, to format {0}")]
+    Newer(u16),
+    /// The bytes were cut short or changed.
+    #[error("the compiled formulas are damaged")]
+    Damaged,
+    /// There are this many rules, which is more than the monitor has room for.
+    #[error("the monitor has no room for {0} rules")]
+    TooManyRules(usize),
+}
+
+/// One kind of compiled formulas.
+pub(crate) struct Format {
+    pub signature: &'static [u8; 8],
+    pub version: u16,
+}
+
+impl Format {
+    #[cfg(feature = "alloc")]
+    pub fn seal(&self, sections: &[&[u8]]) -> alloc::vec::Vec<u8> {
+        let mut body = alloc::vec::Vec::new();
+        for section in sections {
+            body.extend((section.len() as u32).to_le_bytes());
+            body.extend(*section);
+        }
+        [self.signature, &self.version.to_le_bytes()[..], &xxh3_64(&body).to_le_bytes(), &body].concat()
+    }
+
+    pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<[&'a [u8]; 4], FormulaError> {
+        let rest = bytes.strip_prefix(self.signature).ok_or(FormulaError::OtherKind)?;
+        let (version, rest) = rest.split_first_chunk().ok_or(FormulaError::Damaged)?;
+        let (checksum, body) = rest.split_first_chunk().ok_or(FormulaError::Damaged)?;
+        match u16::from_le_bytes(*version) {
+            newer if newer > self.version => Err(FormulaError::Newer(newer)),
+            version if version == self.version && u64::from_le_bytes(*checksum) == xxh3_64(body) => {
+                split(body).ok_or(FormulaError::Damaged)
+            }
+            _ => Err(FormulaError::Damaged),
+        }
+    }
+}
+
+fn split(mut body: &[u8]) -> Option<[&[u8]; 4]> {
+    let mut sections = [&[][..]; 4];
+    for section in &mut sections {
+        let (len, rest) = body.split_first_chunk()?;
+        (*section, body) = rest.split_at_checked(u32::from_le_bytes(*len) as usize)?;
+    }
+    body.is_empty().then_some(sections)
+}
+
+/// A section of fixed-width records.
+pub(crate) fn records<T: bytemuck::Pod>(section: &[u8]) -> Result<&[T], FormulaError> {
+    bytemuck::try_cast_slice(section).map_err(|_| FormulaError::Damaged)
+}
+
+/// A section of names, each of which ends with a zero byte.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Names<'a>(&'a str);
+
+impl<'a> Names<'a> {
+    pub fn new(section: &'a [u8]) -> Result<Self, FormulaError> {
+        core::str::from_utf8(section).map(Self).map_err(|_| FormulaError::Damaged)
+    }
+
+    #[cfg(feature = "alloc")]
+    pub fn section(names: &[&str]) -> alloc::vec::Vec<u8> {
+        names.iter().flat_map(|name| name.bytes().chain([0])).collect()
+    }
+}
+
+impl<'a> Iterator for Names<'a> {
+    type Item = &'a str;
+
+    fn next(&mut self) -> Option<&'a str> {
+        let (name, rest) = self.0.split_at_checked(self.0.bytes().position(|byte| byte == 0)?)?;
+        self.0 = rest.get(1..)?;
+        Some(name)
+    }
+}
