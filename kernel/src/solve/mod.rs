@@ -5,7 +5,14 @@
 // Parts have no user yet.
 #![allow(dead_code)]
 
+mod arith;
 pub(crate) mod blast;
+mod sat;
+mod smt;
 
 pub use crate::logic::{Domain, Function, Number, Scalar, Sort, Term, Terms, Valuation, Width, WordOp};
 pub use crate::memory::{Budget, Fallible, GiveUp, Job, List};
+#[allow(unused_imports)]
+pub(crate) use arith::farkas;
+pub use sat::{Literal, Sat};
+pub use smt::Smt;

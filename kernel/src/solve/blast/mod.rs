@@ -30,6 +30,8 @@ pub(crate) struct Blaster {
     /// For a term, 1 if it has finitely many values by its form, and otherwise 0.
     finite: Map,
     symbols: List<Term>,
+    /// A range with more values does not count as finite.
+    most_values: Option<Number>,
 }
 
 /// The operands that are not conditions.
@@ -45,7 +47,13 @@ impl Blaster {
             vectors: List::new(budget),
             finite: Map::new(budget),
             symbols: List::new(budget),
+            most_values: None,
         }
+    }
+
+    /// Leaves alone the atoms that have a symbol with a wider range.
+    pub fn with_most_values(self, most: i32) -> Self {
+        Self { most_values: Some(most.into()), ..self }
     }
 
     /// Whether the formula compares two words, or two numbers that are made of ranged symbols and constants.
@@ -67,7 +75,10 @@ impl Blaster {
                     pending.extend(values(terms, term).iter().copied().filter(|part| known(part).is_none()))?;
                     values(terms, term).iter().all(|part| known(part) == Some(1))
                 }
-                _ => terms.is_value(term) || matches!(terms.domain(term), Some(Domain::Range(..))),
+                _ => match (terms.domain(term), &self.most_values) {
+                    (Some(Domain::Range(low, high)), Some(most)) => high.minus(low, terms.budget())? < *most,
+                    (domain, _) => terms.is_value(term) || matches!(domain, Some(Domain::Range(..))),
+                },
             };
             terms.budget().burn(4);
             if pending.len() == waiting {
