@@ -7,6 +7,7 @@ mod linear;
 mod natural;
 mod number;
 mod smtlib;
+mod sequences;
 mod substitution;
 mod terms;
 #[cfg(test)]

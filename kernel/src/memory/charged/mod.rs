@@ -4,6 +4,7 @@
 //! [`Budget`] before it is asked for, and a refusal is an ordinary error.
 
 mod job;
+mod lane;
 mod list;
 mod map;
 

@@ -4,10 +4,12 @@
 //! variables, an enumeration is a range from 0, and uninterpreted functions keep one meaning throughout a run.
 
 pub(crate) mod definitions;
+mod notation;
 pub(crate) mod notes;
 
 use alloc::{string::String, vec::Vec};
 
+pub(crate) use self::notation::Notation;
 use super::ir::StatementId;
 use crate::logic::{Function, Term, Terms};
 use crate::memory::List;
