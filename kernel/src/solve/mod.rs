@@ -6,6 +6,7 @@
 #![allow(dead_code)]
 
 mod arith;
+pub(crate) mod bdd;
 pub(crate) mod blast;
 mod sat;
 mod smt;
@@ -14,5 +15,6 @@ pub use crate::logic::{Domain, Function, Number, Scalar, Sort, Term, Terms, Valu
 pub use crate::memory::{Budget, Fallible, GiveUp, Job, List};
 #[allow(unused_imports)]
 pub(crate) use arith::farkas;
+pub use bdd::{Bdd, Bdds};
 pub use sat::{Literal, Sat};
 pub use smt::Smt;

@@ -10,7 +10,7 @@ mod tests;
 
 use self::circuits::Bits;
 use self::numbers::Grid;
-use crate::logic::{Domain, Number, Op, Sort, Term, TermMap, Terms, WordOp};
+use crate::logic::{Domain, Number, Op, Sort, Term, TermMap, Terms, Width, WordOp};
 use crate::memory::{Budget, Fallible, GiveUp, List, Map};
 
 /// A word, or a number as its place on a grid.
@@ -135,14 +135,28 @@ impl Blaster {
 
     /// The constant that a symbol's bits stand for, given the truth of each.
     pub fn decode(&mut self, terms: &mut Terms, symbol: Term, truth: &mut dyn FnMut(Term) -> bool) -> Fallible<Term> {
-        let (budget, mut place) = (&terms.budget().clone(), Number::ZERO);
-        for &bit in self.bits(terms, symbol)?.iter().rev() {
-            place = place.plus(&place, budget)?.plus(&i32::from(truth(bit)).into(), budget)?;
+        self.bits(terms, symbol)?;
+        let (Vector { grid, bits }, budget) = (self.vector(symbol)?, &terms.budget().clone());
+        let mut place = Number::ZERO;
+        for (&bit, weight) in bits.iter().rev().zip([-1].into_iter().chain(core::iter::repeat(1))) {
+            let digit = if bit != Term::FALSE && truth(bit) { weight } else { 0 };
+            place = place.plus(&place, budget)?.plus(&digit.into(), budget)?;
         }
-        match (terms.domain(symbol), place.to_i64()) {
-            (Some(&Domain::Words(width)), Some(word)) => terms.word(width.narrow(word as i32)),
-            _ => terms.number(&place.plus(&self.vector(symbol)?.grid.low, budget)?),
+        match (terms.sort(symbol), place.to_i64()) {
+            (Sort::Word, Some(word)) => terms.word(word as i32),
+            _ => terms.number(&place.plus(&grid.low, budget)?),
         }
+    }
+
+    /// Gives a word that has no bits yet only those of a width, as if its domain were no larger.
+    pub fn restrict(&mut self, terms: &mut Terms, word: Term, width: Width) -> Fallible<()> {
+        let bits = self.fresh(terms, word, width.bits.into(), width.is_signed)?;
+        self.record(word, Vector { grid: Grid::point(Number::ZERO), bits })
+    }
+
+    fn record(&mut self, term: Term, vector: Vector) -> Fallible<()> {
+        self.vectors.push(vector)?;
+        self.places.insert(term.0, self.vectors.len() as u32 - 1).map(drop)
     }
 
     fn vector(&self, term: Term) -> Fallible<&Vector> {
@@ -163,8 +177,7 @@ impl Blaster {
                     Sort::Word => Vector { grid: Grid::point(Number::ZERO), bits: self.word(terms, term)? },
                     _ => self.number(terms, term)?,
                 };
-                self.vectors.push(vector)?;
-                self.places.insert(term.0, self.vectors.len() as u32 - 1)?;
+                self.record(term, vector)?;
             }
             pending.pop();
         }

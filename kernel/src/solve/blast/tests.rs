@@ -4,7 +4,7 @@ use rand_core::{RngCore, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use super::*;
-use crate::logic::{Valuation, Width};
+use crate::logic::Valuation;
 use crate::model::operators::BinaryOp;
 
 fn pick<T: Clone>(random: &mut Random, items: &[T]) -> T {
