@@ -27,11 +27,13 @@ pub(crate) enum Advice {
     Branch(Row, Number),
     /// The combination is at most the number, unless one of the literals is true.
     Cut(Row, Number, List<Literal>),
+    /// Learn this false clause: its equalities have no whole solution.
+    Conflict(List<Literal>),
 }
 
 enum Finding {
     Point(List<Value>),
-    Split(Row, Number),
+    Advice(Advice),
 }
 
 impl Arithmetic {
@@ -62,7 +64,7 @@ impl Arithmetic {
             return Ok(Advice::Branch(Row::unit(budget, variable)?, floor));
         }
         match self.explore().await? {
-            Finding::Split(row, floor) => Ok(Advice::Branch(row, floor)),
+            Finding::Advice(advice) => Ok(advice),
             Finding::Point(point) => {
                 for (index, value) in (0..).zip(&point) {
                     self.simplex.variables[index as usize].value = value.clone();
@@ -86,9 +88,8 @@ impl Arithmetic {
                 (bounded, ray) = self.recession().await?;
             }
             for &variable in &bounded {
-                if let Some(coordinate) = lattice.pin(self.in_unknowns(variable)?)? {
-                    let split = || lattice.split(coordinate).map(|(row, floor)| Finding::Split(row, floor));
-                    return self.rounded(&lattice, &[], &Number::ZERO)?.map_or_else(split, Ok);
+                if let Some(coordinate) = lattice.pin(variable, self.in_unknowns(variable)?)? {
+                    return self.object(&lattice, coordinate);
                 }
                 budget.pause().await;
             }
@@ -104,6 +105,20 @@ impl Arithmetic {
             distance = distance.plus(&distance, budget)?;
             budget.pause().await;
         }
+    }
+
+    fn object(&self, lattice: &Lattice, fractional: u32) -> Fallible<Finding> {
+        let mut clause = List::new(&self.simplex.budget);
+        for &cause in &lattice.causes(fractional)? {
+            let variable = &self.simplex.variables[cause as usize];
+            let (Some(lower), Some(upper)) = (variable.stop(Side::Lower), variable.stop(Side::Upper)) else {
+                let split =
+                    || lattice.split(fractional).map(|(row, floor)| Finding::Advice(Advice::Branch(row, floor)));
+                return self.rounded(lattice, &[], &Number::ZERO)?.map_or_else(split, Ok);
+            };
+            clause.append(&[!Literal(lower.reason), !Literal(upper.reason)])?;
+        }
+        Ok(Finding::Advice(Advice::Conflict(clause)))
     }
 
     /// The variables with two bounds, those with least room first.

@@ -12,7 +12,8 @@ pub(super) struct Lattice<'a> {
     simplex: &'a Simplex,
     /// In order, each adds a combination of other coordinates to one. At first the coordinates are the unknowns.
     steps: List<(u32, Row)>,
-    is_pinned: List<bool>,
+    /// For a pinned coordinate: the variable that pinned it, and that variable in terms of pinned coordinates.
+    pins: List<Option<(u32, Row)>>,
     /// The simplex's values, in the present coordinates.
     point: List<Value>,
 }
@@ -40,7 +41,7 @@ impl<'a> Lattice<'a> {
         Ok(Self {
             simplex,
             steps: List::new(budget),
-            is_pinned: List::filled(budget, simplex.variables.len(), false)?,
+            pins: List::collect(budget, simplex.variables.iter().map(|_| None))?,
             point: List::collect(budget, simplex.variables.iter().map(|variable| variable.value.clone()))?,
         })
     }
@@ -49,12 +50,15 @@ impl<'a> Lattice<'a> {
         self.simplex.variables[coordinate as usize].is_integer
     }
 
-    /// Takes in a combination of unknowns. Returns the coordinate that it pins, if that should be whole and is not.
-    pub fn pin(&mut self, mut row: Row) -> Fallible<Option<u32>> {
+    /// Takes in a variable, as a combination of unknowns. Returns the coordinate that it pins, if that should be whole
+    /// and is not.
+    pub fn pin(&mut self, variable: u32, mut row: Row) -> Fallible<Option<u32>> {
         let budget = &self.simplex.budget;
         budget.burn(4 + self.steps.len() / 2);
         self.steps.iter().try_for_each(|step| restate(&mut row, step, &Number::MINUS_ONE))?;
-        row.0.retain(|entry| !self.is_pinned[entry.0 as usize]);
+        let is_pinned = |entry: &(u32, Number)| self.pins[entry.0 as usize].is_some();
+        let mut pinned_part = Row(List::collect(budget, row.iter().filter(|entry| is_pinned(entry)).cloned())?);
+        row.0.retain(|entry| !is_pinned(entry));
         while row.len() > 1 {
             // A rational coordinate absorbs all others at once. Otherwise the least coefficient leaves remainders.
             let mut least = (true, row[0].1.abs(budget)?, 0);
@@ -72,8 +76,31 @@ impl<'a> Lattice<'a> {
             self.steps.push(step)?;
         }
         let Some(&(pinned, _)) = row.first() else { return Ok(None) };
-        self.is_pinned[pinned as usize] = true;
+        pinned_part.add(&row, &Number::ONE)?;
+        self.pins[pinned as usize] = Some((variable, pinned_part));
         Ok((self.is_integer(pinned) && !self.point[pinned as usize].is_integer()).then_some(pinned))
+    }
+
+    /// The variables whose values alone make a pinned coordinate fractional.
+    pub fn causes(&self, fractional: u32) -> Fallible<List<u32>> {
+        let budget = &self.simplex.budget;
+        let (mut causes, mut pending) = (List::new(budget), List::of(budget, &[fractional])?);
+        let mut is_seen = List::filled(budget, self.pins.len(), false)?;
+        while let Some(coordinate) = pending.pop() {
+            let Some((variable, row)) = &self.pins[coordinate as usize] else { continue };
+            causes.push(*variable)?;
+            let own = row.coefficient(fractional).filter(|_| coordinate == fractional);
+            for (other, coefficient) in row.iter().filter(|entry| entry.0 != coordinate) {
+                // Whatever the value of a whole multiple is, it leaves the fraction as it is.
+                let is_multiple =
+                    own.map(|own| coefficient.over(own, budget)).transpose()?.is_some_and(|it| it.is_integer());
+                if !(is_multiple && self.is_integer(*other) || core::mem::replace(&mut is_seen[*other as usize], true))
+                {
+                    pending.push(*other)?;
+                }
+            }
+        }
+        Ok(causes)
     }
 
     /// A coordinate as a combination of unknowns, and its value rounded down.

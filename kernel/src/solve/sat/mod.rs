@@ -6,6 +6,8 @@ mod analysis;
 mod clauses;
 mod order;
 mod search;
+#[cfg(test)]
+mod tests;
 mod trail;
 
 use core::fmt;

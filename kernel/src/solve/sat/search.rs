@@ -44,7 +44,7 @@ impl Theory for () {
 pub(super) struct Schedule {
     restarts: u64,
     conflicts_since_restart: u64,
-    deletions: u64,
+    pub deletions: u64,
     conflicts_since_deletion: u64,
     facts_at_sweep: usize,
     work_since_sweep: usize,

@@ -9,6 +9,8 @@ mod encoding;
 mod functions;
 mod gates;
 mod model;
+#[cfg(test)]
+mod tests;
 
 use core::fmt;
 
@@ -229,6 +231,7 @@ impl Smt {
     fn follow(&mut self, terms: &mut Terms, advice: Advice) -> Fallible<()> {
         match advice {
             Advice::Rounded => Ok(()),
+            Advice::Conflict(clause) => self.sat.insert(&clause, true),
             Advice::Branch(sum, most) => {
                 let literal = self.bound(terms, &sum, &most)?;
                 self.wanted.append(&[(literal, Span::Call), (!literal, Span::Call)])
