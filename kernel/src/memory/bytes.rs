@@ -1,6 +1,8 @@
 //! Copying and comparing states. On WebAssembly the library's copy calls out of the module and its comparison goes
 //! byte by byte, so there these work in words.
 
+use bytemuck::Pod;
+
 const WORD: usize = 8;
 /// Above this, a call out of the module is worth its price.
 const MAX_INLINE_COPY: usize = 256;
@@ -10,6 +12,15 @@ const MAX_INLINE_COPY: usize = 256;
 #[inline(always)]
 fn words(len: usize) -> impl Iterator<Item = usize> {
     (0..len.div_ceil(WORD)).map(move |index| (index * WORD).min(len - WORD))
+}
+
+/// The value at `at`. Slicing would test both ends of it, and searches do little else.
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(crate) fn read<T: Pod>(bytes: &[u8], at: usize) -> T {
+    assert!(at < (bytes.len() + 1).saturating_sub(size_of::<T>()));
+    // SAFETY: `at + size_of::<T>()` is at most the length, and any bytes are a `Pod`.
+    unsafe { bytes.as_ptr().add(at).cast::<T>().read_unaligned() }
 }
 
 /// Like `to.copy_from_slice(from)`.

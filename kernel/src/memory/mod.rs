@@ -10,6 +10,7 @@ pub(crate) mod bytes;
 mod charged;
 mod heap;
 mod prefetch;
+pub(crate) mod scan;
 mod stack;
 mod workspace;
 
@@ -19,6 +20,5 @@ pub use charged::{Budget, Fallible, GiveUp, Job, List};
 #[cfg(feature = "alloc")]
 pub(crate) use charged::{Charge, Index, Map};
 pub(crate) use heap::Heap;
-pub(crate) use prefetch::PREFETCH_WAITS;
 pub(crate) use stack::Stack;
 pub(crate) use workspace::{Full, Ledger, Workspace};

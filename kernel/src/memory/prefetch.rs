@@ -1,7 +1,7 @@
-//! A hint to the processor's cache: the kernel's only `unsafe`.
+//! A hint to the processor's cache.
 
 /// WebAssembly has no such hint, so there it is a load. Those overlap only if they come close together.
-pub(crate) const PREFETCH_WAITS: bool = cfg!(target_arch = "wasm32");
+const PREFETCH_WAITS: bool = cfg!(target_arch = "wasm32");
 
 /// Starts to fetch `bytes[at]`. It has no effect that a program can observe.
 #[inline(always)]

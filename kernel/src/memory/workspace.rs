@@ -5,6 +5,8 @@
 
 use bytemuck::Pod;
 
+use super::bytes;
+
 /// The budget cannot cover a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Full;
@@ -110,7 +112,7 @@ impl<'a> Workspace<'a> {
 
     #[inline(always)]
     pub fn read<T: Pod>(&self, address: usize) -> T {
-        bytemuck::pod_read_unaligned(self.bytes(address, size_of::<T>()))
+        bytes::read(self.bytes, address)
     }
 
     #[inline(always)]

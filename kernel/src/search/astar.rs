@@ -35,9 +35,9 @@ pub(super) struct AStar {
 }
 
 impl AStar {
-    pub fn new(workspace: &Workspace, weight: f32, heuristic: Heuristic, depth: Option<u32>) -> Self {
+    pub fn new(weight: f32, heuristic: Heuristic, depth: Option<u32>) -> Self {
         Self {
-            store: Store::new(workspace, STEPS + 1),
+            store: Store::new(STEPS + 1),
             tally: Tally::default(),
             queue: Heap::default(),
             paused: Some(Expansion::of(StateId::ROOT)),
@@ -54,7 +54,7 @@ impl AStar {
         if context.grows(&mut self.store) {
             return Ok(Status::Running);
         }
-        let edges = (self.deepest as usize).min(self.store.index_bytes() / size_of::<u64>());
+        let edges = (self.deepest as usize).min(self.store.len());
         context.keep_free((edges + 2) * size_of::<Waypoint>(), self.store.index_bytes())?;
         let mut expansion = match self.paused.take() {
             Some(expansion) => expansion,
@@ -73,7 +73,7 @@ impl AStar {
             }
         };
         let mut hit = None;
-        match context.expand_alone(&self.store, &mut expansion, &mut self.tally) {
+        match context.expand_alone(&mut self.store, &mut expansion, &mut self.tally) {
             Expanded::Partly => self.paused = Some(expansion),
             Expanded::Fully => {}
             Expanded::Deadlock => hit = Some(Hit::deadlock(expansion.state, self.steps.into())),
@@ -97,7 +97,7 @@ impl AStar {
             return Ok(None);
         }
         let (None, Some(state)) = (entry.fault(), target) else { return Ok(Hit::on(entry, self.steps.into())) };
-        let (id, is_new) = self.store.insert(workspace, entry.tag, state)?;
+        let (id, is_new) = self.store.insert_guessed(workspace, entry.guessed())?;
         if is_new {
             self.tally.count_state(*system, state);
         } else {

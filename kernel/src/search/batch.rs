@@ -1,12 +1,15 @@
 //! Successors that wait to be looked up.
 //!
-//! A lookup misses the cache twice, on the slot and on the record. Generating many successors before looking any up
-//! lets those misses overlap.
+//! A lookup misses the cache on the bucket and the node of each top that changed, and then on the bucket and the record
+//! of the key. Taking many successors through each of these stages together lets the misses overlap.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::store::{StateId, Store};
-use crate::memory::{PREFETCH_WAITS, Workspace, bytes};
+use super::dictionary::same;
+use super::recent::Recent;
+use super::store::{StateId, Tables};
+use super::tree::{self, Folded, Key, NODE_LEN, PARTS, Unfolded, hash_node, read_top};
+use crate::memory::bytes;
 use crate::system::{Edge, Label, Violation};
 
 /// An edge with what engines need of it. It is packed because scratch memory has no alignment.
@@ -15,8 +18,11 @@ use crate::system::{Edge, Label, Violation};
 pub(super) struct Entry {
     pub label: Label,
     pub parent: StateId,
-    pub tag: u32,
+    /// Known once the batch is [resolved](Batch::resolve).
+    pub key: Key,
     guess: StateId,
+    /// The numbers of the target's tops, or [`NO_NODE`].
+    tops: [u32; PARTS],
     pub cost: u32,
     pub takes: Takes,
     start: u32,
@@ -29,10 +35,10 @@ const FAULTS: [Violation; 5] =
     [Violation::Assertion, Violation::Deadlock, Violation::Runtime, Violation::Claim, Violation::Cycle];
 
 impl Entry {
-    /// What [`Store::insert_guessed`] needs.
+    /// What [`Store::insert_guessed`](super::store::Store::insert_guessed) needs.
     #[inline(always)]
-    pub fn key(&self) -> (u32, StateId) {
-        (self.tag, self.guess)
+    pub fn guessed(&self) -> (Key, StateId) {
+        (self.key, self.guess)
     }
 
     #[inline(always)]
@@ -61,13 +67,44 @@ impl Takes {
     }
 }
 
+const NO_NODE: u32 = u32::MAX;
+
+/// A top that differs from its parent's.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed)]
+struct Top {
+    hash: u64,
+    at: u32,
+    state_len: u32,
+    guess: u32,
+    len: u16,
+    entry: u8,
+    part: u8,
+}
+
+impl Top {
+    #[inline(always)]
+    fn node(&self, bytes: &[u8]) -> tree::Node {
+        read_top(bytes, self.at as usize, usize::from(self.len) % NODE_LEN, self.state_len)
+    }
+}
+
 pub(super) struct Batch<'a> {
     entries: &'a mut [Entry],
+    tops: &'a mut [Top],
+    tops_len: usize,
     bytes: &'a mut [u8],
+    /// Drops targets that were in an earlier batch, if the engine lends one. Its table is the engine's to keep.
+    recent: Recent,
+    recent_table: &'a mut [u8],
+    /// The edges that were pushed, dropped or not, and whether each after an initial one was a single step.
+    pub edges: usize,
+    pub is_stepwise: bool,
     len: usize,
     used: usize,
     /// There is room for another state as long as `used` is at most this.
     slack: usize,
+    max_whole_len: usize,
 }
 
 impl<'a> Batch<'a> {
@@ -79,13 +116,33 @@ impl<'a> Batch<'a> {
 
     pub fn scratch_len(budget: usize, max_state_len: usize) -> usize {
         let (entries, slack) = Self::shape(budget);
-        entries * size_of::<Entry>() + slack + max_state_len
+        entries * (size_of::<Entry>() + PARTS * size_of::<Top>())
+            + Recent::table_len(budget)
+            + slack
+            + tree::buffer_len(max_state_len)
     }
 
-    pub fn new(budget: usize, scratch: &'a mut [u8]) -> Self {
+    pub fn new(budget: usize, max_state_len: usize, scratch: &'a mut [u8]) -> Self {
         let (entries, slack) = Self::shape(budget);
+        let (scratch, recent_table) = scratch.split_at_mut(scratch.len() - Recent::table_len(budget));
+        let (tops, scratch) = scratch.split_at_mut(entries * PARTS * size_of::<Top>());
         let (entries, bytes) = scratch.split_at_mut(entries * size_of::<Entry>());
-        Self { entries: bytemuck::cast_slice_mut(entries), bytes, len: 0, used: 0, slack }
+        let (entries, tops) = (bytemuck::cast_slice_mut(entries), bytemuck::cast_slice_mut(tops));
+        let max_whole_len = Key::max_whole_len(max_state_len);
+        Self {
+            entries,
+            tops,
+            tops_len: 0,
+            bytes,
+            recent: Recent::default(),
+            recent_table,
+            edges: 0,
+            is_stepwise: true,
+            len: 0,
+            used: 0,
+            slack,
+            max_whole_len,
+        }
     }
 
     pub fn capacity(&self) -> usize {
@@ -99,23 +156,57 @@ impl<'a> Batch<'a> {
 
     #[inline(always)]
     pub fn clear(&mut self) {
-        (self.len, self.used) = (0, 0);
+        (self.len, self.tops_len, self.used, self.edges, self.is_stepwise) = (0, 0, 0, 0, true);
+    }
+
+    /// Clears the batch for an engine that has no use for a second edge to a state.
+    #[inline(always)]
+    pub fn start_dropping(&mut self, recent: Recent) {
+        self.clear();
+        self.recent = recent;
+    }
+
+    #[inline(always)]
+    pub fn stop_dropping(&mut self) -> Recent {
+        let mut recent = core::mem::take(&mut self.recent);
+        recent.review(self.recent_table, self.edges, || self.entries[..self.len].iter().map(|entry| entry.len).max());
+        recent
     }
 
     #[inline(always)]
     pub fn has_room(&self) -> bool {
-        self.len < self.entries.len() && self.used <= self.slack
+        self.len < self.entries.len() && self.edges < 2 * self.entries.len() && self.used <= self.slack
     }
 
+    /// Adds an edge whose target is likely to resemble `like`.
     #[inline(always)]
-    pub fn push(&mut self, parent: StateId, edge: &Edge, target: Option<&[u8]>, tag: u32) {
-        let state = target.unwrap_or_default();
-        bytes::copy(&mut self.bytes[self.used..self.used + state.len()], state);
+    pub fn push(&mut self, tables: &mut impl Tables, like: (StateId, &Unfolded), edge: &Edge, target: Option<&[u8]>) {
+        let ((parent, like), state, buffer) = (like, target.unwrap_or_default(), &mut self.bytes[self.used..]);
+        bytes::copy(&mut buffer[..state.len()], state);
+        self.edges += 1;
+        self.is_stepwise &= edge.cost == 1 || edge.fault.is_some() || parent == StateId::ROOT;
+        if edge.fault.is_none() && target.is_some() && self.recent.repeats(self.recent_table, buffer, state.len()) {
+            return;
+        }
+        let (mut key, mut tops, mut kept) = (Key::NONE, [NO_NODE; PARTS], state.len());
+        if state.len() <= self.max_whole_len {
+            key = if target.is_some() { Key::whole(buffer, state.len()) } else { Key::NONE };
+        } else if let Some(Folded { parts, top_len, end }) = like.fold(buffer, state.len(), |node| tables.number(node))
+        {
+            let (entry, state_len, len) = (self.len as u8, state.len() as u32, top_len as u16);
+            for (part, (at, has_changed)) in (0..).zip(parts) {
+                let at = (self.used + at) as u32;
+                self.tops[self.tops_len] = Top { hash: 0, at, state_len, guess: 0, len, entry, part };
+                self.tops_len += usize::from(has_changed);
+            }
+            (tops, kept) = (like.tops, end);
+        }
         self.entries[self.len] = Entry {
             label: edge.label(),
             parent,
-            tag,
+            key,
             guess: StateId::ROOT,
+            tops,
             cost: if parent == StateId::ROOT { 0 } else { edge.cost },
             takes: Takes::of(edge),
             start: self.used as u32,
@@ -124,7 +215,7 @@ impl<'a> Batch<'a> {
             has_target: target.is_some().into(),
         };
         self.len += 1;
-        self.used += state.len();
+        self.used += kept;
     }
 
     #[inline(always)]
@@ -134,13 +225,46 @@ impl<'a> Batch<'a> {
         (entry, (entry.has_target != 0).then(|| &self.bytes[start..start + entry.len as usize]))
     }
 
-    #[inline]
-    pub fn prefetch_records(&mut self, store: &Store, workspace: &Workspace) {
-        if PREFETCH_WAITS {
-            self.entries[..self.len].iter().for_each(|entry| store.prefetch_slot(workspace, entry.tag));
+    /// Gives each entry its key, and starts to fetch the record that is likely to hold it.
+    #[inline(never)]
+    pub fn resolve(&mut self, tables: &mut impl Tables) {
+        self.number_tops(tables);
+        let (entries, store) = (&mut self.entries[..self.len], tables.store());
+        for entry in entries.iter_mut() {
+            let tops = entry.tops;
+            if (tops[0] | tops[1] | tops[2]) != NO_NODE {
+                entry.key = Key::of_tops(tops);
+            }
+            tables.prefetch_bucket(&store.index, { entry.key }.hash());
         }
-        for entry in &mut self.entries[..self.len] {
-            entry.guess = store.prefetch_record(workspace, entry.tag, entry.len as usize).unwrap_or(StateId::ROOT);
+        if store.len() > 0 {
+            for entry in entries {
+                let guess = tables.guess(&store.index, { entry.key }.hash());
+                entry.guess = guess.map_or(StateId::ROOT, StateId);
+                tables.prefetch(&store.records.block, store.records.key_offset(guess.unwrap_or(0)));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn number_tops(&mut self, tables: &mut impl Tables) {
+        let (tops, dictionary) = (&mut self.tops[..self.tops_len], &tables.store().dictionary);
+        let can_guess = dictionary.len > 0;
+        if can_guess {
+            for top in tops.iter_mut() {
+                top.hash = hash_node(top.node(self.bytes));
+                tables.prefetch_bucket(&dictionary.index, top.hash);
+            }
+            for top in tops.iter_mut() {
+                top.guess = tables.guess(&dictionary.index, top.hash).unwrap_or(0);
+                tables.prefetch(&dictionary.nodes, top.guess as usize * NODE_LEN);
+            }
+        }
+        for top in tops {
+            let node = top.node(self.bytes);
+            let is_guessed = can_guess && same(tables.node(top.guess), node);
+            let number = if is_guessed { top.guess } else { tables.number(node).unwrap_or(NO_NODE) };
+            self.entries[usize::from(top.entry)].tops[usize::from(top.part)] = number;
         }
     }
 

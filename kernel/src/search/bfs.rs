@@ -1,16 +1,20 @@
-//! Breadth-first search by edges. The frontier is a range of the store, so a state costs only its parent's number.
+//! Breadth-first search by edges. The frontier is a range of the store, and a state costs nothing beside its key: the
+//! parents of a counterexample's states are found again from their [`Origins`].
 //!
 //! While every edge is one step, the fewest edges are the fewest steps and the counterexample is a shortest one.
 //! Otherwise a search by cost has to improve on it, which a model that holds never pays for.
 
 use super::context::{Context, Expanded, Expansion, Tally};
-use super::path::{Hit, PARENT, Retrace, Status, Waypoint};
-use super::store::{StateId, Store};
+use super::path::{Hit, Origins, Retrace, Status, Waypoint};
+use super::recent::Recent;
+use super::store::{Owned, StateId, Store};
 use crate::memory::{Full, Workspace};
 
 #[derive(Debug)]
 pub(super) struct Bfs {
     store: Store,
+    origins: Origins,
+    recent: Recent,
     pub tally: Tally,
     paused: Option<Expansion>,
     next: StateId,
@@ -22,9 +26,11 @@ pub(super) struct Bfs {
 }
 
 impl Bfs {
-    pub fn new(workspace: &Workspace) -> Self {
+    pub fn new() -> Self {
         Self {
-            store: Store::new(workspace, 1),
+            store: Store::new(0),
+            origins: Origins::default(),
+            recent: Recent::default(),
             tally: Tally::default(),
             paused: Some(Expansion::of(StateId::ROOT)),
             next: StateId::FIRST,
@@ -66,20 +72,21 @@ impl Bfs {
     /// The best counterexample so far, if any.
     pub fn conclude(&mut self, workspace: &mut Workspace, shortest: bool) -> Result<Option<Status>, Full> {
         let Some(hit) = self.hit.take() else { return Ok(None) };
-        Ok(Some(Status::Found { retrace: Retrace::from_hit(&mut self.store, workspace, hit)?, shortest }))
+        let retrace = Retrace::from_origins(&mut self.store, &mut self.origins, workspace, hit, self.level)?;
+        Ok(Some(Status::Found { retrace, shortest }))
     }
 
     fn fill_batch(&mut self, context: &mut Context) {
-        context.batch.clear();
+        context.batch.start_dropping(self.recent);
         // States without edges do not fill the batch, so their number needs a bound of its own.
         for _ in 0..context.batch.capacity() {
-            if self.paused.is_none() && self.next != self.level_end {
-                self.paused = Some(Expansion::of(self.next));
-                self.next = self.store.next(&context.workspace, self.next);
+            while self.paused.is_none() && self.next != self.level_end {
+                self.paused = (!self.store.is_gap(&context.workspace, self.next)).then(|| Expansion::of(self.next));
+                self.next = self.next.next();
             }
             let Some(expansion) = &mut self.paused else { break };
             let state = expansion.state;
-            match context.expand(&self.store, expansion, &mut self.tally) {
+            match context.expand(&mut self.store, expansion, &mut self.tally) {
                 Expanded::Partly => break,
                 Expanded::Fully => {}
                 Expanded::Deadlock => self.consider(Hit::deadlock(state, self.level)),
@@ -89,11 +96,13 @@ impl Bfs {
                 break;
             }
         }
+        self.recent = context.batch.stop_dropping();
+        self.every_edge_is_one_step &= context.batch.is_stepwise;
     }
 
     fn empty_batch(&mut self, context: &mut Context) -> Result<(), Full> {
         let Context { system, workspace, batch, .. } = context;
-        batch.prefetch_records(&self.store, workspace);
+        batch.resolve(&mut Owned(&mut self.store, workspace));
         let mut stored = Ok(());
         for index in 0..batch.len() {
             let (entry, target) = batch.get(index);
@@ -102,13 +111,13 @@ impl Bfs {
                 self.consider(hit);
                 continue;
             }
-            self.every_edge_is_one_step &= entry.cost == u32::from(parent != StateId::ROOT);
             if let (Some(state), None, Ok(())) = (target, self.hit, stored) {
-                stored = self.store.insert_guessed(workspace, entry.key(), state).map(|(id, new)| {
-                    if new {
-                        self.store.set_word(workspace, id, PARENT, parent.0);
-                        self.tally.count_state(*system, state);
+                stored = self.store.insert_guessed(workspace, entry.guessed()).and_then(|(id, new)| {
+                    if !new {
+                        return Ok(());
                     }
+                    self.tally.count_state(*system, state);
+                    self.origins.note(workspace, id, parent)
                 });
             }
         }
@@ -123,5 +132,6 @@ impl Bfs {
 
     pub fn release(&mut self, workspace: &mut Workspace) {
         self.store.release(workspace);
+        self.origins.0.release(workspace);
     }
 }

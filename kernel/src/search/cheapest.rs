@@ -43,8 +43,8 @@ pub(super) fn unkey(key: u64) -> (u32, StateId) {
 }
 
 impl Cheapest {
-    pub fn new_store(workspace: &Workspace, cycles: bool) -> Store {
-        Store::new(workspace, if cycles { WORDS } else { RANK + 1 })
+    pub fn new_store(cycles: bool) -> Store {
+        Store::new(if cycles { WORDS } else { RANK + 1 })
     }
 
     pub fn new(store: Store, below: u64, scope: Scope) -> Self {
@@ -62,8 +62,8 @@ impl Cheapest {
     }
 
     /// Also looks at a state with exactly `depth` steps, and reports a cut if an edge leads further.
-    pub fn within_depth(workspace: &Workspace, depth: u32) -> Self {
-        Self::new(Self::new_store(workspace, false), u64::from(depth) + 1, Scope::default())
+    pub fn within_depth(depth: u32) -> Self {
+        Self::new(Self::new_store(false), u64::from(depth) + 1, Scope::default())
     }
 
     pub fn step(&mut self, context: &mut Context) -> Result<Status, Full> {
@@ -90,10 +90,13 @@ impl Cheapest {
 
     /// False when nothing is left to expand.
     fn advance(&mut self, context: &mut Context) -> Result<bool, Full> {
-        if !self.scope.closed && context.grows(&mut self.store) {
+        if self.scope.closed {
+            self.store.seal();
+        }
+        if context.grows(&mut self.store) {
             return Ok(true);
         }
-        let edges = (self.steps as usize).min(self.store.index_bytes() / size_of::<u64>());
+        let edges = (self.steps as usize).min(self.store.len());
         context.keep_free((edges + 2) * size_of::<Waypoint>(), self.store.index_bytes())?;
         let mut expansion = match self.paused.take() {
             Some(expansion) => expansion,
@@ -110,7 +113,7 @@ impl Cheapest {
                 Expansion::of(state).without(self.scope.idle)
             }
         };
-        match context.expand_alone(&self.store, &mut expansion, &mut self.tally) {
+        match context.expand_alone(&mut self.store, &mut expansion, &mut self.tally) {
             Expanded::Partly => self.paused = Some(expansion),
             Expanded::Fully => {}
             Expanded::Deadlock => self.consider(Hit::deadlock(expansion.state, self.steps.into())),
@@ -129,13 +132,13 @@ impl Cheapest {
         let Some(state) = target else { return Ok(()) };
         let steps = u64::from(self.steps) + u64::from(entry.cost);
         let id = if self.scope.closed || steps >= self.below {
-            let Some(id) = self.store.find(workspace, entry.tag, state) else {
+            let Some(id) = self.store.find(workspace, entry.key) else {
                 self.tally.cut(Cut::Depth);
                 return Ok(());
             };
             id
         } else {
-            self.store.insert_guessed(workspace, entry.key(), state)?.0
+            self.store.insert_guessed(workspace, entry.guessed())?.0
         };
         let known = self.store.word(workspace, id, RANK);
         if steps < self.below && (known == 0 || steps + 1 < u64::from(known)) {

@@ -93,9 +93,9 @@ pub(super) struct Components {
 }
 
 impl Components {
-    pub fn new(workspace: &Workspace, fairness: Fairness, depth: Option<u32>) -> Self {
+    pub fn new(fairness: Fairness, depth: Option<u32>) -> Self {
         Self {
-            store: Store::new(workspace, WORDS),
+            store: Store::new(WORDS),
             tally: Tally::default(),
             frames: Stack::default(),
             waiting: Stack::default(),
@@ -117,14 +117,14 @@ impl Components {
                 // A tour of the component may queue every live state.
                 context.keep_free(self.live.len() * (size_of::<Waypoint>() - size_of::<StateId>()), 0)?;
                 let (state, expanded) =
-                    (expansion.state, context.expand_alone(&self.store, expansion, &mut self.tally));
+                    (expansion.state, context.expand_alone(&mut self.store, expansion, &mut self.tally));
                 if expanded == Expanded::Deadlock {
                     return self.found(&mut context.workspace, Hit::deadlock(state, 0));
                 }
                 self.examine_batch(context, expanded)
             }
             &mut Phase::Retiring { rank, neglected } => self.retire(context, rank, neglected),
-            Phase::Touring(tour) => match tour.step(&self.store, context)? {
+            Phase::Touring(tour) => match tour.step(&mut self.store, context)? {
                 Toured::NotYet => Ok(Status::Running),
                 Toured::Closed => {
                     let retrace = tour.lasso(&mut self.store, &mut context.workspace)?;
@@ -219,7 +219,7 @@ impl Components {
                 return self.found(workspace, hit);
             }
             let Some(bytes) = target else { continue };
-            let (state, new) = self.store.insert_guessed(workspace, entry.key(), bytes)?;
+            let (state, new) = self.store.insert_guessed(workspace, entry.guessed())?;
             if new {
                 self.tally.count_state(*system, bytes);
                 self.store.set_word(workspace, state, PARENT, entry.parent.0);

@@ -3,8 +3,9 @@
 use core::ops::ControlFlow;
 
 use super::batch::Batch;
-use super::store::{self, StateId, Store};
-use crate::memory::{Full, PREFETCH_WAITS, Workspace};
+use super::store::{Owned, StateId, Store, Tables};
+use super::tree::Unfolded;
+use crate::memory::{Full, Workspace};
 use crate::system::{Actors, Cursor, Cut, Edge, Enumeration, TransitionSystem, has_ended};
 
 /// Only `workspace` and `scratch` keep their contents from one step of an engine to the next.
@@ -13,7 +14,7 @@ pub(super) struct Context<'a> {
     pub workspace: Workspace<'a>,
     /// The system's.
     pub scratch: &'a mut [u8],
-    /// Room for the state being expanded.
+    /// Room to unfold the state being expanded.
     pub state: &'a mut [u8],
     pub batch: Batch<'a>,
     /// The fuel burnt since the search began.
@@ -66,6 +67,38 @@ impl Expansion {
         self.cursor.idle = idle;
         self
     }
+
+    /// Adds the next edges to the batch, which must have room.
+    #[inline(always)]
+    pub fn advance(
+        &mut self,
+        system: &dyn TransitionSystem,
+        tables: &mut impl Tables,
+        (scratch, buffer, batch): (&mut [u8], &mut [u8], &mut Batch),
+        spent: &mut u64,
+        tally: &mut Tally,
+    ) -> Expanded {
+        let Self { state: parent, cursor, any_edge } = self;
+        let unfolded = if *parent == StateId::ROOT { Unfolded::default() } else { tables.unfold(*parent, buffer) };
+        let state = (*parent != StateId::ROOT).then(|| unfolded.state());
+        let selective = cursor.is_selective() && state.is_some_and(|state| !system.is_transient(state));
+        let idle = selective.then_some(cursor.idle);
+        let before = batch.edges;
+        let end = system.edges(state, cursor, scratch, &mut |edge, target| {
+            *spent += fuel(edge, target);
+            if idle.as_ref().is_some_and(|idle| edge.label().moves_system() && idle.contains(edge.actor as u8)) {
+                return ControlFlow::Continue(());
+            }
+            batch.push(tables, (*parent, &unfolded), edge, target);
+            if batch.has_room() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        *any_edge |= batch.edges > before;
+        let Some(state) = state else { return finish(end, tally) };
+        *spent += 1 + state.len() as u64 / 128;
+        tally.transitions += (batch.edges - before) as u64;
+        let stuck = end == Enumeration::Complete && !*any_edge && (!selective || has_ended(system, state, scratch));
+        if stuck && !system.is_valid_end(state, scratch) { Expanded::Deadlock } else { finish(end, tally) }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +109,7 @@ pub(super) enum Expanded {
     Deadlock,
 }
 
-/// What an edge costs in fuel: copying and hashing a long state is work too.
+/// What an edge costs in fuel: copying and comparing a long state is work too.
 #[inline(always)]
 pub(super) fn fuel(edge: &Edge, target: Option<&[u8]>) -> u64 {
     1 + u64::from(edge.effort) + target.map_or(0, |state| state.len() as u64 / 128)
@@ -103,39 +136,17 @@ impl Context<'_> {
 
     /// Adds edges to the batch, which must have room.
     #[inline]
-    pub fn expand(&mut self, store: &Store, expansion: &mut Expansion, tally: &mut Tally) -> Expanded {
+    pub fn expand(&mut self, store: &mut Store, expansion: &mut Expansion, tally: &mut Tally) -> Expanded {
         let Self { system, workspace, scratch, state, batch, spent } = self;
-        let Expansion { state: parent, cursor, any_edge } = expansion;
-        let state = store.load(workspace, *parent, state);
-        let selective = cursor.is_selective() && state.is_some_and(|state| !system.is_transient(state));
-        let idle = selective.then_some(cursor.idle);
-        let before = batch.len();
-        let end = system.edges(state, cursor, scratch, &mut |edge, target| {
-            *spent += fuel(edge, target);
-            if idle.as_ref().is_some_and(|idle| edge.label().moves_system() && idle.contains(edge.actor as u8)) {
-                return ControlFlow::Continue(());
-            }
-            let tag = target.map_or(0, store::tag);
-            if !PREFETCH_WAITS {
-                store.prefetch_slot(workspace, tag);
-            }
-            batch.push(*parent, edge, target, tag);
-            if batch.has_room() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        });
-        *any_edge |= batch.len() > before;
-        let Some(state) = state else { return finish(end, tally) };
-        *spent += 1 + state.len() as u64 / 128;
-        tally.transitions += (batch.len() - before) as u64;
-        let stuck = end == Enumeration::Complete && !*any_edge && (!selective || has_ended(*system, state, scratch));
-        if stuck && !system.is_valid_end(state, scratch) { Expanded::Deadlock } else { finish(end, tally) }
+        expansion.advance(*system, &mut Owned(store, workspace), (scratch, state, batch), spent, tally)
     }
 
     /// Makes the batch the next edges of `expansion`, ready for lookup.
     #[inline]
-    pub fn expand_alone(&mut self, store: &Store, expansion: &mut Expansion, tally: &mut Tally) -> Expanded {
+    pub fn expand_alone(&mut self, store: &mut Store, expansion: &mut Expansion, tally: &mut Tally) -> Expanded {
         self.batch.clear();
         let expanded = self.expand(store, expansion, tally);
-        self.batch.prefetch_records(store, &self.workspace);
+        self.batch.resolve(&mut Owned(store, &mut self.workspace));
         expanded
     }
 }

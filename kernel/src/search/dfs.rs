@@ -47,9 +47,9 @@ pub(super) struct Dfs {
 }
 
 impl Dfs {
-    pub fn new(workspace: &Workspace, depth: Option<u32>) -> Self {
+    pub fn new(depth: Option<u32>) -> Self {
         Self {
-            store: Store::new(workspace, 1 + usize::from(depth.is_some())),
+            store: Store::new(1 + usize::from(depth.is_some())),
             tally: Tally::default(),
             frames: Stack::default(),
             waiting: Stack::default(),
@@ -77,7 +77,7 @@ impl Dfs {
         }
         let Some(expansion) = &mut self.paused else { return Ok(Status::Running) };
         let (state, is_start) = (expansion.state, expansion.is_at_start());
-        let expanded = context.expand_alone(&self.store, expansion, &mut self.tally);
+        let expanded = context.expand_alone(&mut self.store, expansion, &mut self.tally);
         if expanded == Expanded::Deadlock {
             return self.found(&mut context.workspace, Ending::Deadlock);
         }
@@ -166,14 +166,14 @@ impl Dfs {
         for index in 0..batch.len() {
             let (entry, target) = batch.get(index);
             let steps = self.steps.saturating_add(entry.cost);
-            if self.exceeds_depth(steps, entry, target, workspace) {
+            if self.exceeds_depth(steps, entry, workspace) {
                 continue;
             }
             if let Some(hit) = Hit::on(entry, 0) {
                 return self.found(workspace, hit.ending);
             }
             let Some(bytes) = target else { continue };
-            let (state, new) = self.store.insert_guessed(workspace, entry.key(), bytes)?;
+            let (state, new) = self.store.insert_guessed(workspace, entry.guessed())?;
             if new {
                 self.tally.count_state(*system, bytes);
             }
@@ -197,11 +197,10 @@ impl Dfs {
 
     /// Whether the bound forbids the edge, which cuts the search.
     #[inline(always)]
-    fn exceeds_depth(&mut self, steps: u32, entry: &Entry, target: Option<&[u8]>, workspace: &Workspace) -> bool {
+    fn exceeds_depth(&mut self, steps: u32, entry: &Entry, workspace: &Workspace) -> bool {
         if self.seed.is_some() && self.depth.is_some() {
             // A nested search stays among stored states, however long its path.
-            return target.and_then(|state| self.store.find(workspace, entry.tag, state)).is_none()
-                || entry.fault().is_some();
+            return self.store.find(workspace, entry.key).is_none() || entry.fault().is_some();
         }
         let exceeds = self.depth.is_some_and(|depth| steps > depth);
         if exceeds {

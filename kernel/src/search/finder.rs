@@ -31,17 +31,13 @@ impl Finder {
         match (settings.goal, settings.engine, settings.depth) {
             (_, Engine::Eda, _) => Self::Eda(Eda::new(settings, workspace, Some(Grams::new(&settings.eda)))),
             (_, Engine::Random, _) => Self::Eda(Eda::new(settings, workspace, None)),
-            (Goal::Faults, Engine::AStar, depth) => {
-                Self::AStar(AStar::new(workspace, settings.weight, heuristic, depth))
-            }
-            (Goal::Faults, Engine::Auto | Engine::Bfs, None) => Self::Bfs(Bfs::new(workspace)),
-            (Goal::Faults, Engine::Auto | Engine::Bfs, Some(depth)) => {
-                Self::Cheapest(Cheapest::within_depth(workspace, depth))
-            }
+            (Goal::Faults, Engine::AStar, depth) => Self::AStar(AStar::new(settings.weight, heuristic, depth)),
+            (Goal::Faults, Engine::Auto | Engine::Bfs, None) => Self::Bfs(Bfs::new()),
+            (Goal::Faults, Engine::Auto | Engine::Bfs, Some(depth)) => Self::Cheapest(Cheapest::within_depth(depth)),
             (Goal::Cycles | Goal::FaultsAndCycles, _, depth) if fairness.count() > 0 => {
-                Self::Components(Components::new(workspace, fairness, depth))
+                Self::Components(Components::new(fairness, depth))
             }
-            (_, _, depth) => Self::Dfs(Dfs::new(workspace, depth)),
+            (_, _, depth) => Self::Dfs(Dfs::new(depth)),
         }
     }
 

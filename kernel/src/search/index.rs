@@ -1,142 +1,215 @@
-//! The hash index of a store: open addressing with linear probing.
+//! A hash index over numbered rows: buckets of one cache line, which overflow into the next.
 //!
-//! A slot holds a state's 32-bit tag and its number. The home of a tag rises with the tag, so a larger index is filled
-//! from a smaller one in a single sequential pass that reads no state.
+//! A slot is 32 bits: one more than a row's number, and in the bits that this leaves, part of its hash. The index grows
+//! in place, by clearing itself and reading the rows again, so there is never an old table beside the new.
 
-use crate::memory::{Block, Full, Workspace};
+use crate::memory::{Block, Full, Workspace, scan};
 
-const SLOT: usize = size_of::<u64>();
-const EMPTY: u64 = 0;
-/// The slots of a new index, and the slots that one step of growth handles.
-const CHUNK: usize = 1024;
+/// Its slots fill from the first.
+pub(super) type Bucket = [u32; WAYS];
 
-#[derive(Debug, Default)]
-struct Table {
-    block: Block,
-    slots: usize,
-}
-
-impl Table {
-    #[inline(always)]
-    fn home(&self, tag: u32) -> usize {
-        ((u64::from(tag) * self.slots as u64) >> 32) as usize
-    }
-
-    /// The first number under `tag` that `matches`, or else the address of the empty slot where it belongs.
-    #[inline(always)]
-    fn probe(&self, workspace: &Workspace, tag: u32, mut matches: impl FnMut(u32) -> bool) -> Result<u32, usize> {
-        let mut position = self.home(tag);
-        loop {
-            let (address, len) = self.block.piece(workspace, position * SLOT, (self.slots - position) * SLOT);
-            for (index, &slot) in workspace.bytes(address, len).as_chunks().0.iter().enumerate() {
-                let slot = u64::from_ne_bytes(slot);
-                if slot == EMPTY {
-                    return Err(address + index * SLOT);
-                }
-                if (slot >> 32) as u32 == tag && matches(slot as u32 - 1) {
-                    return Ok(slot as u32 - 1);
-                }
-            }
-            position = (position + len / SLOT) % self.slots;
-        }
-    }
-}
+pub(super) const WAYS: usize = 16;
+pub(super) const SLOT: usize = size_of::<u32>();
+const EMPTY: u32 = 0;
+/// The slots of a new index, and those that one step of growth clears.
+const CHUNK: usize = 2048;
+/// The rows that one step of growth enters, and how many of their slots it fetches at once.
+const ROWS: u32 = 256;
+pub(super) const AHEAD: usize = 32;
+/// Below this many slots, rebuilding seldom matters more than memory.
+const SMALL: usize = 1 << 20;
 
 #[derive(Debug, Default)]
 pub(super) struct Index {
-    table: Table,
-    len: usize,
-    /// The length at which to try growing next.
+    pub block: Block,
+    pub slots: usize,
+    /// The bits of a slot that hold the number.
+    mask: u32,
+    /// The load at which to try growing next.
     crowded_at: usize,
-    /// The larger table being built, and how many slots were first cleared in it and then moved from the old one.
-    growth: Option<(Table, usize)>,
+    /// While it is rebuilt, the slots still to clear and then the rows still to enter, last first.
+    pub uncleared: usize,
+    pub unentered: u32,
 }
+
+/// The address of an empty slot.
+pub(super) struct Vacancy(usize);
 
 impl Index {
     pub fn bytes(&self) -> usize {
-        self.table.slots * SLOT
+        self.slots * SLOT
     }
 
-    /// Whether to call [`Self::grow`] before inserting `coming` more.
+    /// The most rows. Some slots always stay empty, or probing would not end.
     #[inline(always)]
-    pub fn is_crowded(&self, coming: usize) -> bool {
-        self.len + coming > self.crowded_at
+    pub fn limit(&self) -> usize {
+        self.slots / 16 * 15
+    }
+
+    /// Whether to call [`Self::grow`] before it has this load.
+    #[inline(always)]
+    pub fn is_crowded(&self, load: usize) -> bool {
+        load > self.crowded_at
+    }
+
+    /// Nothing can be found or added meanwhile.
+    #[inline(always)]
+    pub fn is_rebuilding(&self) -> bool {
+        self.uncleared > 0 || self.unentered > 0
     }
 
     /// One bounded step of growth. When memory is short the index stays as it is, and fills further.
-    pub fn grow(&mut self, workspace: &mut Workspace) {
-        let Some((table, done)) = &mut self.growth else { return self.start_growth(workspace) };
-        if *done < table.slots {
-            let count = CHUNK.min(table.slots - *done);
-            table.block.zero(workspace, *done * SLOT, count * SLOT);
-            *done += count;
-            return;
-        }
-        let moved = *done - table.slots;
-        for position in moved..self.table.slots.min(moved + CHUNK) {
-            let slot: u64 = workspace.read(self.table.block.address(workspace, position * SLOT));
-            if slot != EMPTY
-                && let Err(address) = table.probe(workspace, (slot >> 32) as u32, |_| false)
-            {
-                workspace.write(address, slot);
+    pub fn grow(&mut self, workspace: &mut Workspace, rows: u32, row_len: usize, hash: impl RowHash) {
+        if self.uncleared > 0 {
+            let count = CHUNK.min(self.uncleared);
+            self.uncleared -= count;
+            self.block.zero(workspace, self.uncleared * SLOT, count * SLOT);
+        } else if self.unentered > 0 {
+            let until = self.unentered.saturating_sub(ROWS);
+            while self.unentered > until {
+                self.enter_some(workspace, &hash);
             }
-        }
-        *done += CHUNK;
-        if moved + CHUNK >= self.table.slots {
-            core::mem::swap(&mut self.table, table);
-            table.block.release(workspace);
-            self.growth = None;
-            self.crowded_at = self.table.slots / 4 * 3;
+        } else {
+            self.enlarge(workspace, rows, row_len);
         }
     }
 
-    fn start_growth(&mut self, workspace: &mut Workspace) {
-        let wanted = (self.table.slots * 2).max(CHUNK.min(workspace.page_len() / SLOT));
-        // The states that the new slots will point to need room too.
-        let slots = wanted.min(workspace.free() / SLOT / 3 * 2).min(u32::MAX as usize);
-        let mut table = Table { block: Block::default(), slots };
-        if slots > self.table.slots / 4 * 5 && table.block.reserve(workspace, slots * SLOT).is_ok() {
-            self.growth = Some((table, 0));
+    fn enlarge(&mut self, workspace: &mut Workspace, rows: u32, row_len: usize) {
+        let wanted = match self.slots {
+            0 => CHUNK.min(workspace.page_len() / SLOT),
+            slots => slots + if slots < SMALL { slots } else { slots / 2 },
+        };
+        // The rows that the slots will point to need room too.
+        let bytes = workspace.free() as u64 + u64::from(rows) * row_len as u64 + self.bytes() as u64;
+        let affordable = (bytes / (row_len * 7 / 8 + SLOT) as u64).min(u32::MAX.into()) as usize;
+        let slots = wanted.min(affordable) / WAYS * WAYS;
+        if slots > self.slots + self.slots / 16 && self.block.reserve(workspace, slots * SLOT).is_ok() {
+            (self.slots, self.mask) = (slots, u32::MAX >> (slots as u32).leading_zeros());
+            (self.crowded_at, self.uncleared, self.unentered) = (slots / 16 * 13, slots, rows);
         } else {
             self.crowded_at = usize::MAX;
         }
     }
 
+    /// No slot keeps the lowest bit of a hash, so here it says that there is one.
     #[inline(always)]
-    pub fn prefetch(&self, workspace: &Workspace, tag: u32) {
-        if self.table.slots > 0 {
-            workspace.prefetch(self.table.block.address(workspace, self.table.home(tag) * SLOT));
+    fn enter_some(&mut self, workspace: &mut Workspace, hash: impl RowHash) {
+        let (first, mut hashes) = (self.unentered.saturating_sub(AHEAD as u32), [0; AHEAD]);
+        for (row, known) in (first..self.unentered).zip(&mut hashes) {
+            *known = hash(workspace, row).inspect(|&hash| self.prefetch(workspace, hash)).map_or(0, |hash| hash | 1);
+        }
+        for (row, &hash) in (first..self.unentered).zip(&hashes).filter(|(_, hash)| **hash != 0) {
+            let Vacancy(address) = self.vacancy(workspace, hash);
+            workspace.write(address, self.slot(hash, row));
+        }
+        self.unentered = first;
+    }
+
+    /// The offset of the bucket where the probe for this hash starts.
+    #[inline(always)]
+    pub fn home(&self, hash: u64) -> usize {
+        (((hash >> 32) * self.slots as u64) >> 32) as usize / WAYS * size_of::<Bucket>()
+    }
+
+    #[inline(always)]
+    pub fn after(&self, bucket: usize) -> usize {
+        Some(bucket + size_of::<Bucket>()).filter(|&next| next < self.bytes()).unwrap_or(0)
+    }
+
+    #[inline(always)]
+    pub fn slot(&self, hash: u64, row: u32) -> u32 {
+        hash as u32 & !self.mask | (row + 1)
+    }
+
+    /// A bit for each slot that may be of this hash. An empty one may be among them.
+    #[inline(always)]
+    pub fn candidates(&self, bucket: &Bucket, hash: u64) -> u32 {
+        scan::matches(bucket, !self.mask, hash as u32 & !self.mask)
+    }
+
+    #[inline(always)]
+    pub fn row(&self, slot: u32) -> Option<u32> {
+        (slot & self.mask).checked_sub(1)
+    }
+
+    /// The first empty slot, or [`WAYS`].
+    #[inline(always)]
+    pub fn filled(bucket: &Bucket) -> usize {
+        (scan::matches(bucket, u32::MAX, EMPTY) | 1 << WAYS).trailing_zeros() as usize
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, workspace: &Workspace, hash: u64) {
+        if self.slots > 0 {
+            workspace.prefetch(self.block.address(workspace, self.home(hash)));
         }
     }
 
-    /// The first number under `tag` that `matches`, or else where [`Self::fill`] can put one.
+    /// A row that is likely to have this hash if any has. It takes no branch that depends on the bucket.
     #[inline(always)]
-    pub fn find(&self, workspace: &Workspace, tag: u32, matches: impl FnMut(u32) -> bool) -> Result<u32, Vacancy> {
-        if self.table.slots == 0 {
+    pub fn guess(&self, workspace: &Workspace, hash: u64) -> Option<u32> {
+        if self.slots == 0 {
+            return None;
+        }
+        let address = self.block.address(workspace, self.home(hash));
+        let candidates = self.candidates(&workspace.read(address), hash);
+        let slot: u32 = workspace.read(address + candidates.trailing_zeros() as usize % WAYS * SLOT);
+        self.row(core::hint::select_unpredictable(candidates == 0, EMPTY, slot))
+    }
+
+    /// The first row under `hash` that `matches`, or else where [`Self::fill`] can put one.
+    #[inline(always)]
+    pub fn find(&self, workspace: &Workspace, hash: u64, mut matches: impl FnMut(u32) -> bool) -> Result<u32, Vacancy> {
+        if self.slots == 0 {
             return Err(Vacancy(0));
         }
-        self.table.probe(workspace, tag, matches).map_err(Vacancy)
+        let mut offset = self.home(hash);
+        loop {
+            let address = self.block.address(workspace, offset);
+            let mut candidates = self.candidates(&workspace.read(address), hash);
+            while candidates != 0 {
+                match self.row(workspace.read(address + candidates.trailing_zeros() as usize * SLOT)) {
+                    Some(row) if matches(row) => return Ok(row),
+                    _ => candidates &= candidates - 1,
+                }
+            }
+            match Self::filled(&workspace.read(address)) {
+                WAYS => offset = self.after(offset),
+                filled => return Err(Vacancy(address + filled * SLOT)),
+            }
+        }
     }
 
-    /// Some slots always stay empty, or probing would not end.
+    /// Where a row that is not in the index belongs. There must be slots.
     #[inline(always)]
-    pub fn fill(&mut self, workspace: &mut Workspace, vacancy: Vacancy, tag: u32, number: u32) -> Result<(), Full> {
-        if self.len >= self.table.slots / 16 * 15 {
+    pub fn vacancy(&self, workspace: &Workspace, hash: u64) -> Vacancy {
+        let mut offset = self.home(hash);
+        loop {
+            let address = self.block.address(workspace, offset);
+            match Self::filled(&workspace.read(address)) {
+                WAYS => offset = self.after(offset),
+                filled => return Vacancy(address + filled * SLOT),
+            }
+        }
+    }
+
+    /// Rows are numbered in order, so `row` also counts them.
+    #[inline(always)]
+    pub fn fill(&self, workspace: &mut Workspace, vacancy: Vacancy, hash: u64, row: u32) -> Result<(), Full> {
+        if row as usize >= self.limit() {
             return Err(Full);
         }
-        workspace.write(vacancy.0, u64::from(tag) << 32 | u64::from(number + 1));
-        self.len += 1;
+        workspace.write(vacancy.0, self.slot(hash, row));
         Ok(())
     }
 
     pub fn release(&mut self, workspace: &mut Workspace) {
-        self.table.block.release(workspace);
-        if let Some((table, _)) = &mut self.growth {
-            table.block.release(workspace);
-        }
+        self.block.release(workspace);
         *self = Self::default();
     }
 }
 
-/// The address of an empty slot.
-pub(super) struct Vacancy(usize);
+/// The hash of a row, unless it is to stay out of the index.
+pub(super) trait RowHash: Fn(&Workspace, u32) -> Option<u64> {}
+
+impl<F: Fn(&Workspace, u32) -> Option<u64>> RowHash for F {}

@@ -46,6 +46,7 @@ mod cheapest;
 mod components;
 mod context;
 mod dfs;
+mod dictionary;
 mod eda;
 mod finder;
 mod heuristic;
@@ -53,9 +54,11 @@ mod index;
 mod path;
 mod pipeline;
 mod portfolio;
+mod recent;
 mod shorten;
 mod store;
 mod tour;
+mod tree;
 mod walk;
 
 use self::batch::Batch;
@@ -177,7 +180,8 @@ impl<M: AsMut<[u8]>> Search<M> {
         let (budget, scratch, state) = (memory.as_mut().len(), system.scratch_len(), system.max_state_len());
         // A batch addresses its states with 32 bits.
         let fits = state <= budget.min(1 << 30) && scratch <= budget - state;
-        let needed = fits.then(|| (scratch + state).checked_add(Batch::scratch_len(budget, state) + 63)).flatten();
+        let buffers = || tree::buffer_len(state) + Batch::scratch_len(budget, state) + 63;
+        let needed = fits.then(|| scratch.checked_add(buffers())).flatten();
         let reserved = needed.map(|needed| needed & !63).filter(|&reserved| reserved <= budget);
         Self {
             memory,
@@ -189,7 +193,7 @@ impl<M: AsMut<[u8]>> Search<M> {
     }
 
     /// Works until there is a verdict or `fuel` is burnt. An edge burns one unit, and more if its state is long or
-    /// its [`effort`](crate::system::Edge::effort) says so. A call may overrun by one batch of 64 edges, or by the
+    /// its [`effort`](crate::system::Edge::effort) says so. A call may overrun by one batch of 128 edges, or by the
     /// edges of one state on a counterexample.
     pub fn run(&mut self, system: &dyn TransitionSystem, fuel: u64) -> Option<Verdict> {
         let until = self.spent.saturating_add(fuel);
@@ -212,8 +216,9 @@ impl<M: AsMut<[u8]>> Search<M> {
             let budget = memory.len();
             let (reserved, pages) = memory.split_at_mut(self.layout.reserved);
             let (scratch, rest) = reserved.split_at_mut(self.layout.scratch);
-            let (state, batch) = rest.split_at_mut(self.layout.state);
-            let (workspace, batch) = (Workspace::new(pages, &mut self.ledger), Batch::new(budget, batch));
+            let (state, batch) = rest.split_at_mut(tree::buffer_len(self.layout.state));
+            let (workspace, batch) =
+                (Workspace::new(pages, &mut self.ledger), Batch::new(budget, self.layout.state, batch));
             let mut context = Context { system, workspace, scratch, state, batch, spent: self.spent };
             work(&mut self.pipeline, &mut context);
             self.spent = context.spent;

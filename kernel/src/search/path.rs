@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use super::batch::{Entry, Takes};
 use super::context::{Context, fuel};
 use super::store::{StateId, Store};
-use crate::memory::{Full, Stack, Workspace};
+use crate::memory::{Full, Stack, Workspace, bytes};
 use crate::system::{Cursor, Label, Violation};
 
 /// The word of a record that holds the number of the state's parent, in the engines that keep one.
@@ -86,11 +86,32 @@ pub(super) fn ancestry(store: &Store, workspace: &mut Workspace, last: StateId) 
     Ok(waypoints)
 }
 
+/// For each run of states that a breadth-first search stored, the parent of the first. Parents rise within a run, so
+/// those of the others are among the states that follow it.
+#[derive(Debug, Default)]
+pub(super) struct Origins(pub Stack<StateId>);
+
+impl Origins {
+    pub const RUN: u32 = 16;
+
+    #[inline(always)]
+    pub fn note(&mut self, workspace: &mut Workspace, state: StateId, parent: StateId) -> Result<(), Full> {
+        if state.0.is_multiple_of(Self::RUN) { self.0.push(workspace, parent) } else { Ok(()) }
+    }
+
+    fn of(&self, workspace: &Workspace, state: StateId) -> StateId {
+        self.0.get(workspace, (state.0 / Self::RUN) as usize)
+    }
+}
+
 /// Finds the edges between waypoints again, one each step, and overwrites each waypoint with its label.
 #[derive(Debug)]
 pub(super) struct Retrace {
     store: Store,
     slots: Stack<Waypoint>,
+    /// The first slots, whose states are still to be found from the origins. The last of them holds a candidate.
+    missing: usize,
+    origins: Origins,
     ending: Ending,
     done: usize,
     previous: StateId,
@@ -113,7 +134,27 @@ impl Retrace {
         if let Ending::Fault { label, .. } = ending {
             waypoints.push(workspace, bytemuck::cast(label)).inspect_err(|_| waypoints.release(workspace))?;
         }
-        Ok(Self { store: core::mem::take(store), slots: waypoints, ending, done: 0, previous: StateId::ROOT, steps: 0 })
+        let (store, origins) = (core::mem::take(store), Origins::default());
+        Ok(Self { store, slots: waypoints, missing: 0, origins, ending, done: 0, previous: StateId::ROOT, steps: 0 })
+    }
+
+    /// Works back from a hit that a breadth-first search met `level` edges from an initial state.
+    pub fn from_origins(
+        store: &mut Store,
+        origins: &mut Origins,
+        workspace: &mut Workspace,
+        hit: Hit,
+        level: u64,
+    ) -> Result<Self, Full> {
+        store.release_index(workspace);
+        let (mut waypoints, len) = (Stack::default(), if hit.state == StateId::ROOT { 0 } else { level + 1 });
+        for later in (0..len).rev() {
+            let state = if later == 0 { hit.state } else { origins.of(workspace, hit.state) };
+            waypoints.push(workspace, Waypoint::at(state)).inspect_err(|_| waypoints.release(workspace))?;
+        }
+        let mut retrace = Self::new(store, workspace, waypoints, hit.ending)?;
+        (retrace.missing, retrace.origins) = (len.saturating_sub(1) as usize, core::mem::take(origins));
+        Ok(retrace)
     }
 
     /// Follows the [`PARENT`] words back from a hit.
@@ -123,27 +164,54 @@ impl Retrace {
         Self::new(store, workspace, waypoints, hit.ending)
     }
 
-    pub fn step(&mut self, context: &mut Context) -> Result<Option<Path>, Inconsistent> {
-        let Context { system, workspace, scratch, state, spent, .. } = context;
-        if self.done + usize::from(matches!(self.ending, Ending::Fault { .. })) == self.slots.len() {
-            return Ok(Some(self.finish(workspace)));
-        }
-        let waypoint = self.slots.get(workspace, self.done);
+    /// The cheapest edge from a state to a waypoint.
+    fn link(&self, context: &mut Context, from: StateId, to: Waypoint) -> Option<(u32, Label)> {
+        let Context { system, workspace, scratch, state, batch, spent } = context;
+        let (from, wanted) =
+            (self.store.load(workspace, from, state), self.store.load(workspace, to.state, batch.spare())?);
         let mut cheapest: Option<(u32, Label)> = None;
-        let from = self.store.load(workspace, self.previous, state);
         system.edges(from, &mut Cursor::default(), scratch, &mut |edge, target| {
             *spent += fuel(edge, target);
             if edge.fault.is_none()
                 && cheapest.is_none_or(|(cost, _)| edge.cost < cost)
-                && (waypoint.takes == Takes::NONE || waypoint.takes == Takes::of(edge))
-                && target.is_some_and(|target| self.store.holds_at(workspace, waypoint.state, target))
+                && (to.takes == Takes::NONE || to.takes == Takes::of(edge))
+                && target.is_some_and(|target| bytes::equal(target, wanted))
             {
                 cheapest = Some((edge.cost, edge.label()));
             }
             ControlFlow::Continue(())
         });
-        let (cost, label) = cheapest.ok_or(Inconsistent)?;
-        self.slots.set(workspace, self.done, bytemuck::cast(label));
+        cheapest
+    }
+
+    /// Tries one candidate. The first with an edge to a state is its parent, or as near the start.
+    fn seek_parent(&mut self, context: &mut Context) -> Result<(), Inconsistent> {
+        let child = self.slots.get(&context.workspace, self.missing);
+        let candidate = self.slots.get(&context.workspace, self.missing - 1).state;
+        if candidate.next() > child.state {
+            return Err(Inconsistent);
+        }
+        context.spent += 1;
+        let is_state = candidate != StateId::ROOT && !self.store.is_gap(&context.workspace, candidate);
+        let is_parent = is_state && self.link(context, candidate, child).is_some();
+        let next = if is_parent { self.origins.of(&context.workspace, candidate) } else { candidate.next() };
+        self.missing -= usize::from(is_parent);
+        if let Some(slot) = self.missing.checked_sub(1) {
+            self.slots.set(&mut context.workspace, slot, Waypoint::at(next));
+        }
+        Ok(())
+    }
+
+    pub fn step(&mut self, context: &mut Context) -> Result<Option<Path>, Inconsistent> {
+        if self.missing > 0 {
+            return self.seek_parent(context).map(|()| None);
+        }
+        if self.done + usize::from(matches!(self.ending, Ending::Fault { .. })) == self.slots.len() {
+            return Ok(Some(self.finish(&mut context.workspace)));
+        }
+        let waypoint = self.slots.get(&context.workspace, self.done);
+        let (cost, label) = self.link(context, self.previous, waypoint).ok_or(Inconsistent)?;
+        self.slots.set(&mut context.workspace, self.done, bytemuck::cast(label));
         self.steps += if self.done == 0 { 0 } else { u64::from(cost) };
         (self.done, self.previous) = (self.done + 1, waypoint.state);
         Ok(None)
@@ -151,6 +219,7 @@ impl Retrace {
 
     fn finish(&mut self, workspace: &mut Workspace) -> Path {
         self.store.release(workspace);
+        self.origins.0.release(workspace);
         let (violation, cycle_start, cost) = match self.ending {
             Ending::Deadlock => (Violation::Deadlock, None, 0),
             Ending::Fault { violation, cost, .. } => (violation, None, cost),
@@ -163,6 +232,7 @@ impl Retrace {
     pub fn release(&mut self, workspace: &mut Workspace) {
         self.store.release(workspace);
         self.slots.release(workspace);
+        self.origins.0.release(workspace);
     }
 }
 

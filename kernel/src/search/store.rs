@@ -1,17 +1,18 @@
 //! The set of states seen: an append-only run of records under a hash index.
 //!
-//! A record is a few words that belong to the engine, the state's length, and its bytes. Equality is always decided
-//! by the bytes. Records are numbered in the order of insertion, so a breadth-first frontier is a range of numbers.
+//! A record is a few words that belong to the engine, and the state's [`Key`]. Equality is always decided by keys, which
+//! lose nothing. Records are numbered in the order of insertion, so a breadth-first frontier is a range of numbers.
 
 use bytemuck::{Pod, Zeroable};
-use xxhash_rust::xxh3::xxh3_64;
 
+use super::dictionary::Dictionary;
 use super::index::Index;
-use crate::memory::{Block, Full, Workspace, bytes};
+use super::tree::{Key, Node, Unfolded};
+use crate::memory::{Block, Full, Workspace};
 
-const WORD: usize = size_of::<u32>();
+pub(super) const WORD: usize = size_of::<u32>();
 
-/// Names a stored state. Numbers rise with insertion but are not consecutive.
+/// Names a stored state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct StateId(pub u32);
@@ -20,189 +21,287 @@ impl StateId {
     pub const FIRST: Self = Self(0);
     /// The parent of the initial states.
     pub const ROOT: Self = Self(u32::MAX);
+
+    /// The state inserted after this one. [`Self::ROOT`] comes before all.
+    #[inline(always)]
+    pub fn next(self) -> Self {
+        Self(self.0.wrapping_add(1))
+    }
 }
 
-/// The hash of a state, the same on every platform.
-#[inline(always)]
-pub(super) fn tag(state: &[u8]) -> u32 {
-    // XXH3's path for longer input pays off only with wide vector instructions.
-    const SHORT: usize = 128;
-    let hash = match state.len() {
-        ..=SHORT => xxh3_64(state),
-        _ => state.chunks(SHORT).fold(0u64, |hash, chunk| hash.wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ xxh3_64(chunk)),
-    };
-    (hash >> 32) as u32
+/// Keys take two words until one needs three or four, and then all later ones do.
+#[derive(Debug, Default)]
+pub(super) struct Records {
+    pub block: Block,
+    pub len: u32,
+    /// The engine's part of a record, in bytes.
+    header_len: usize,
+    /// The first records whose keys have a third and a fourth word.
+    wider_from: [u32; 2],
+}
+
+impl Records {
+    #[inline(always)]
+    pub fn offset(&self, number: u32) -> usize {
+        let wider = |word: usize| number.saturating_sub(self.wider_from[word]) as usize;
+        number as usize * (self.header_len + 2 * WORD) + (wider(0) + wider(1)) * WORD
+    }
+
+    #[inline(always)]
+    pub fn key_words(&self, number: u32) -> usize {
+        2 + usize::from(number >= self.wider_from[0]) + usize::from(number >= self.wider_from[1])
+    }
+
+    #[inline(always)]
+    pub fn key_offset(&self, number: u32) -> usize {
+        self.plain_offset(number).unwrap_or_else(|| self.offset(number) + self.header_len)
+    }
+
+    /// Reads a key through `word`, which takes an offset.
+    #[inline(always)]
+    pub fn read_key(&self, number: u32, word: impl Fn(usize) -> u32) -> Key {
+        let (offset, words) = (self.key_offset(number), self.key_words(number));
+        let word = |index: usize| if index < words { u64::from(u32::from_le(word(offset + index * WORD))) } else { 0 };
+        Key([word(0) | word(1) << 32, word(2) | word(3) << 32])
+    }
+
+    #[inline(always)]
+    pub fn write_key(&self, number: u32, Key(key): Key, mut write: impl FnMut(usize, u32)) {
+        let offset = self.key_offset(number);
+        for index in 0..self.key_words(number) {
+            write(offset + index * WORD, ((key[index / 2 % 2] >> (index % 2 * 32)) as u32).to_le());
+        }
+    }
+
+    #[inline(always)]
+    pub fn key(&self, workspace: &Workspace, number: u32) -> Key {
+        if let Some(offset) = self.plain_offset(number) {
+            return Key([u64::from_le(workspace.read(self.block.address(workspace, offset))), 0]);
+        }
+        self.wide_key(workspace, number)
+    }
+
+    /// Where the key is, if it is one aligned `u64`, as in most breadth-first searches.
+    #[inline(always)]
+    pub fn plain_offset(&self, number: u32) -> Option<usize> {
+        (number < self.wider_from[0] && self.header_len == 0).then_some(number as usize * size_of::<u64>())
+    }
+
+    #[inline(never)]
+    fn wide_key(&self, workspace: &Workspace, number: u32) -> Key {
+        self.read_key(number, |offset| workspace.read(self.block.address(workspace, offset)))
+    }
+
+    /// Makes the records still to come wide enough for this key.
+    #[inline(always)]
+    pub fn widen_for(&mut self, Key([_, high]): Key) {
+        if high != 0 {
+            let widened = &mut self.wider_from[..1 + usize::from(high >> 32 != 0)];
+            widened.iter_mut().for_each(|from| *from = self.len.min(*from));
+        }
+    }
+
+    fn row_len(&self) -> usize {
+        self.header_len + self.key_words(self.len) * WORD
+    }
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Store {
-    records: Block,
-    /// The offset of the next record.
-    end: usize,
-    header_len: usize,
-    /// Records start at multiples of 2 to this power, so that 32 bits can number them in any budget.
-    granule_shift: u32,
-    index: Index,
+    pub records: Records,
+    pub index: Index,
+    pub dictionary: Dictionary,
 }
 
 impl Store {
     /// Each record gets `words` words for the engine, which start as zero.
-    pub fn new(workspace: &Workspace, words: usize) -> Self {
-        let granule_shift = u64::BITS - ((workspace.capacity() as u64) >> 32).leading_zeros();
-        Self { header_len: (words + 1) * WORD, granule_shift, ..Self::default() }
+    pub fn new(words: usize) -> Self {
+        let records = Records { header_len: words * WORD, wider_from: [u32::MAX; 2], ..Records::default() };
+        Self { records, ..Self::default() }
     }
 
     #[inline(always)]
-    fn offset(&self, id: StateId) -> usize {
-        (id.0 as usize) << self.granule_shift
-    }
-
-    #[inline(always)]
-    fn header(&self, workspace: &Workspace, id: StateId) -> usize {
-        self.records.address(workspace, self.offset(id))
-    }
-
-    #[inline(always)]
-    pub fn len_of(&self, workspace: &Workspace, id: StateId) -> usize {
-        workspace.read::<u32>(self.header(workspace, id) + self.header_len - WORD) as usize
-    }
-
-    /// Where the record after one with this offset and state length starts. A header never straddles two pages.
-    #[inline(always)]
-    fn after(&self, workspace: &Workspace, offset: usize, len: usize) -> usize {
-        let granule = (1 << self.granule_shift) - 1;
-        let next = (offset + self.header_len + len + granule) & !granule;
-        let room = workspace.page_len() - (next & (workspace.page_len() - 1));
-        if room < self.header_len { next + room } else { next }
-    }
-
-    /// The state inserted after this one, or [`Self::end`].
-    #[inline(always)]
-    pub fn next(&self, workspace: &Workspace, id: StateId) -> StateId {
-        StateId((self.after(workspace, self.offset(id), self.len_of(workspace, id)) >> self.granule_shift) as u32)
+    pub fn len(&self) -> usize {
+        self.records.len as usize
     }
 
     /// The number that the next new state gets.
     #[inline(always)]
     pub fn end(&self) -> StateId {
-        StateId((self.end >> self.granule_shift) as u32)
+        StateId(self.records.len)
+    }
+
+    #[inline(always)]
+    fn word_address(&self, workspace: &Workspace, id: StateId, word: usize) -> usize {
+        self.records.block.address(workspace, self.records.offset(id.0) + word * WORD)
     }
 
     #[inline(always)]
     pub fn word(&self, workspace: &Workspace, id: StateId, word: usize) -> u32 {
-        workspace.read(self.header(workspace, id) + word * WORD)
+        workspace.read(self.word_address(workspace, id, word))
     }
 
     #[inline(always)]
     pub fn set_word(&self, workspace: &mut Workspace, id: StateId, word: usize, value: u32) {
-        workspace.write(self.header(workspace, id) + word * WORD, value);
+        workspace.write(self.word_address(workspace, id, word), value);
     }
 
-    /// Copies the state into `buffer`. [`StateId::ROOT`] has none.
+    /// Threads reserve numbers in runs, and those that they leave unused name no state.
     #[inline(always)]
+    pub fn is_gap(&self, workspace: &Workspace, id: StateId) -> bool {
+        cfg!(feature = "threads") && id != StateId::ROOT && self.records.key(workspace, id.0) == Key::NONE
+    }
+
+    #[inline(always)]
+    pub fn len_of(&self, workspace: &Workspace, id: StateId) -> usize {
+        self.records.key(workspace, id.0).state_len(|number| self.dictionary.get(workspace, number))
+    }
+
+    #[inline(never)]
+    pub fn unfold<'b>(&self, workspace: &Workspace, id: StateId, buffer: &'b mut [u8]) -> Unfolded<'b> {
+        Unfolded::new(self.records.key(workspace, id.0), buffer, |number| self.dictionary.get(workspace, number))
+    }
+
+    /// Copies the state into `buffer`, which is of [`buffer_len`](super::tree::buffer_len). [`StateId::ROOT`] has none.
+    #[inline]
     pub fn load<'b>(&self, workspace: &Workspace, id: StateId, buffer: &'b mut [u8]) -> Option<&'b [u8]> {
-        if id == StateId::ROOT {
-            return None;
-        }
-        let state = &mut buffer[..self.len_of(workspace, id)];
-        self.records.copy_out(workspace, self.offset(id) + self.header_len, state);
-        Some(state)
+        (id != StateId::ROOT).then(|| self.unfold(workspace, id, buffer).state())
     }
 
-    #[inline(always)]
-    pub fn holds_at(&self, workspace: &Workspace, id: StateId, state: &[u8]) -> bool {
-        let (address, contiguous) = self.records.piece(workspace, self.offset(id), self.header_len + state.len());
-        let (header, bytes) = workspace.bytes(address, contiguous).split_at(self.header_len);
-        header.last_chunk() == Some(&(state.len() as u32).to_ne_bytes())
-            && match bytes.len() == state.len() {
-                true => bytes::equal(bytes, state),
-                false => self.records.equals(workspace, self.offset(id) + self.header_len, state),
-            }
-    }
-
-    #[inline(always)]
-    pub fn prefetch_slot(&self, workspace: &Workspace, tag: u32) {
-        self.index.prefetch(workspace, tag);
-    }
-
-    /// Starts to fetch the first record with this tag, which is most likely the state, and returns it.
-    #[inline(always)]
-    pub fn prefetch_record(&self, workspace: &Workspace, tag: u32, len: usize) -> Option<StateId> {
-        let id = StateId(self.index.find(workspace, tag, |_| true).ok()?);
-        let address = self.header(workspace, id);
-        workspace.prefetch(address);
-        workspace.prefetch(address + self.header_len + len - 1);
-        let mut line = 64;
-        while line < len.min(512) {
-            workspace.prefetch(address + line);
-            line += 64;
-        }
-        Some(id)
-    }
-
-    /// Like [`Self::insert`], with no probe if the state is the `guess` that [`Self::prefetch_record`] made.
+    /// Like [`Self::insert`], with no probe if the state is the `guess` that a batch made.
     #[inline(always)]
     pub fn insert_guessed(
         &mut self,
         workspace: &mut Workspace,
-        (tag, guess): (u32, StateId),
-        state: &[u8],
+        (key, guess): (Key, StateId),
     ) -> Result<(StateId, bool), Full> {
-        if guess != StateId::ROOT && self.holds_at(workspace, guess, state) {
+        if guess != StateId::ROOT && self.records.key(workspace, guess.0) == key {
             return Ok((guess, false));
         }
-        self.insert(workspace, tag, state)
+        self.insert(workspace, key)
     }
 
-    #[inline]
-    pub fn find(&self, workspace: &Workspace, tag: u32, state: &[u8]) -> Option<StateId> {
-        self.index.find(workspace, tag, |number| self.holds_at(workspace, StateId(number), state)).ok().map(StateId)
+    pub fn find(&self, workspace: &Workspace, key: Key) -> Option<StateId> {
+        self.index.find(workspace, key.hash(), |number| self.records.key(workspace, number) == key).ok().map(StateId)
     }
 
     /// The state's number, and whether it is new.
-    #[inline]
-    pub fn insert(&mut self, workspace: &mut Workspace, tag: u32, state: &[u8]) -> Result<(StateId, bool), Full> {
-        let vacancy = match self.index.find(workspace, tag, |number| self.holds_at(workspace, StateId(number), state)) {
+    pub fn insert(&mut self, workspace: &mut Workspace, key: Key) -> Result<(StateId, bool), Full> {
+        let (hash, records) = (key.hash(), &mut self.records);
+        let vacancy = match self.index.find(workspace, hash, |number| records.key(workspace, number) == key) {
             Ok(number) => return Ok((StateId(number), false)),
+            Err(_) if key == Key::NONE => return Err(Full),
             Err(vacancy) => vacancy,
         };
-        let id = self.end();
-        self.records.reserve(workspace, self.end + self.header_len + state.len())?;
-        self.index.fill(workspace, vacancy, tag, id.0)?;
-        let header = self.header(workspace, id);
-        for word in (0..self.header_len - WORD).step_by(WORD) {
-            workspace.write(header + word, 0u32);
+        records.widen_for(key);
+        let number = records.len;
+        if let Some(offset) = records.plain_offset(number) {
+            records.block.reserve(workspace, offset + size_of::<u64>())?;
+            workspace.write(records.block.address(workspace, offset), key.0[0].to_le());
+        } else {
+            let start = records.offset(number);
+            records.block.reserve(workspace, start + records.row_len())?;
+            let mut write = |offset, word: u32| workspace.write(records.block.address(workspace, offset), word);
+            (0..records.header_len / WORD).for_each(|word| write(start + word * WORD, 0));
+            records.write_key(number, key, write);
         }
-        workspace.write(header + self.header_len - WORD, state.len() as u32);
-        self.records.copy_in(workspace, self.end + self.header_len, state);
-        self.end = self.after(workspace, self.end, state.len());
-        Ok((id, true))
+        self.index.fill(workspace, vacancy, hash, number)?;
+        records.len += 1;
+        Ok((StateId(number), true))
     }
 
-    /// Whether [`Self::grow`] must be called, perhaps many times, before `coming` more insertions.
+    /// From now on states are only looked up, so those that are not stored cost no memory.
+    pub fn seal(&mut self) {
+        self.dictionary.is_sealed = true;
+    }
+
+    /// Whether [`Self::grow`] must be called, perhaps many times, before `coming` more lookups or insertions.
     #[inline(always)]
     pub fn is_crowded(&self, coming: usize) -> bool {
-        self.index.is_crowded(coming)
+        let is_short = self.index.is_crowded(self.len() + coming) || self.dictionary.is_crowded(0);
+        (is_short && !self.dictionary.is_sealed) || self.index.is_rebuilding() || self.dictionary.index.is_rebuilding()
     }
 
     pub fn grow(&mut self, workspace: &mut Workspace) {
-        self.index.grow(workspace);
+        let Self { records, index, dictionary } = self;
+        if dictionary.index.is_rebuilding() || (dictionary.is_crowded(0) && !index.is_rebuilding()) {
+            return dictionary.grow(workspace);
+        }
+        let hash = |workspace: &Workspace, number| {
+            Some(records.key(workspace, number)).filter(|&key| key != Key::NONE).map(Key::hash)
+        };
+        index.grow(workspace, records.len, records.row_len(), hash);
     }
 
     /// The memory that [`Self::release_index`] would free.
     pub fn index_bytes(&self) -> usize {
-        self.index.bytes()
+        self.index.bytes() + self.dictionary.index.bytes()
     }
 
     /// States can still be loaded afterwards, but not found or inserted.
     pub fn release_index(&mut self, workspace: &mut Workspace) {
         self.index.release(workspace);
+        self.dictionary.index.release(workspace);
     }
 
     pub fn release(&mut self, workspace: &mut Workspace) {
         self.index.release(workspace);
-        self.records.release(workspace);
-        self.end = 0;
+        self.dictionary.release(workspace);
+        self.records.block.release(workspace);
+        self.records.len = 0;
+    }
+}
+
+/// What a batch needs of a store, whether one thread owns it or several share it.
+pub(super) trait Tables {
+    fn store(&self) -> &Store;
+    fn unfold<'b>(&self, id: StateId, buffer: &'b mut [u8]) -> Unfolded<'b>;
+    fn node(&self, number: u32) -> Node;
+    /// The node's number, unless it is new and cannot be added.
+    fn number(&mut self, node: Node) -> Option<u32>;
+    /// See [`Index::guess`].
+    fn guess(&self, index: &Index, hash: u64) -> Option<u32>;
+    fn prefetch(&self, block: &Block, offset: usize);
+
+    #[inline(always)]
+    fn prefetch_bucket(&self, index: &Index, hash: u64) {
+        if index.slots > 0 {
+            self.prefetch(&index.block, index.home(hash));
+        }
+    }
+}
+
+pub(super) struct Owned<'a, 'w>(pub &'a mut Store, pub &'a mut Workspace<'w>);
+
+impl Tables for Owned<'_, '_> {
+    #[inline(always)]
+    fn store(&self) -> &Store {
+        self.0
+    }
+
+    #[inline(always)]
+    fn unfold<'b>(&self, id: StateId, buffer: &'b mut [u8]) -> Unfolded<'b> {
+        self.0.unfold(self.1, id, buffer)
+    }
+
+    #[inline(always)]
+    fn node(&self, number: u32) -> Node {
+        self.0.dictionary.get(self.1, number)
+    }
+
+    #[inline(always)]
+    fn number(&mut self, node: Node) -> Option<u32> {
+        self.0.dictionary.number(self.1, node)
+    }
+
+    #[inline(always)]
+    fn guess(&self, index: &Index, hash: u64) -> Option<u32> {
+        index.guess(self.1, hash)
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, block: &Block, offset: usize) {
+        self.1.prefetch(block.address(self.1, offset));
     }
 }
 
@@ -212,57 +311,89 @@ mod tests {
 
     use super::*;
     use crate::memory::Ledger;
+    use crate::search::tree::{buffer_len, key_of};
 
-    fn state(number: usize) -> Vec<u8> {
-        let mut state = vec![7; number % 5 * 150];
-        state.extend((number as u32).to_le_bytes());
-        state
+    const MAX_LEN: usize = 700;
+
+    fn key(store: &mut Store, workspace: &mut Workspace, state: &[u8]) -> Key {
+        key_of(state, &Unfolded::default(), |node| store.dictionary.number(workspace, node)).unwrap_or(Key::NONE)
     }
 
     /// Inserts states until the budget is spent, then reads them all back.
-    fn fill(budget: usize, tag: fn(&[u8]) -> u32) -> usize {
+    fn fill(budget: usize, state: fn(usize) -> Vec<u8>) -> usize {
         let (mut bytes, mut ledger) = (vec![0xFF; budget], Ledger::new(budget));
-        let workspace = &mut Workspace::new(&mut bytes, &mut ledger);
-        let mut store = Store::new(workspace, 1);
-        let mut ids = Vec::new();
+        let (workspace, store) = (&mut Workspace::new(&mut bytes, &mut ledger), &mut Store::new(1));
         loop {
             while store.is_crowded(1) {
                 store.grow(workspace);
             }
-            let state = state(ids.len());
-            let Ok((id, new)) = store.insert(workspace, tag(&state), &state) else { break };
-            assert!(new);
+            let key = key(store, workspace, &state(store.len()));
+            let Ok((id, new)) = store.insert(workspace, key) else { break };
+            assert!(new && id.next() == store.end());
             assert_eq!(store.word(workspace, id, 0), 0);
-            store.set_word(workspace, id, 0, ids.len() as u32);
-            ids.push(id);
+            store.set_word(workspace, id, 0, !id.0);
         }
-        let mut expected_id = StateId::FIRST;
-        for (number, &id) in ids.iter().enumerate() {
-            let state = state(number);
-            assert_eq!(id, expected_id);
-            assert_eq!(store.insert(workspace, tag(&state), &state), Ok((id, false)));
-            assert_eq!(store.load(workspace, id, &mut [0; 700]), Some(&state[..]));
-            assert_eq!(store.word(workspace, id, 0), number as u32);
-            expected_id = store.next(workspace, id);
+        let (len, mut buffer) = (store.len(), vec![0; buffer_len(MAX_LEN)]);
+        for id in (0..len as u32).map(StateId) {
+            let state = state(id.0 as usize);
+            let key = key(store, workspace, &state);
+            assert_eq!(store.insert(workspace, key), Ok((id, false)));
+            assert_eq!(store.load(workspace, id, &mut buffer), Some(&state[..]));
+            assert_eq!((store.len_of(workspace, id), store.word(workspace, id, 0)), (state.len(), !id.0));
         }
-        assert_eq!(expected_id, store.end());
         store.release(workspace);
         assert_eq!(workspace.used(), 0);
-        ids.len()
+        len
+    }
+
+    /// Three counters far apart, as of three processes.
+    fn regular(number: usize) -> Vec<u8> {
+        let mut state = vec![7; 300];
+        (state[5], state[150], state[290]) = ((number % 61) as u8, (number / 61 % 67) as u8, (number / 4087) as u8);
+        state
+    }
+
+    /// Every state brings nodes of its own.
+    fn irregular(number: usize) -> Vec<u8> {
+        (number as u32).to_le_bytes().repeat(1 + number % 5 * 40)
     }
 
     #[test]
     fn a_full_store_keeps_what_it_has_and_wastes_little() {
-        for budget in [0, 300, 2000] {
-            assert!(fill(budget, tag) < 7);
+        for budget in [0, 300, 2000, 48 << 10, 1 << 20] {
+            assert!(fill(budget, irregular) >= budget / 2048);
         }
-        for budget in [48 << 10, 1 << 20, 3_000_000] {
-            assert!(fill(budget, tag) * 304 > budget / 4 * 3);
+        for budget in [1 << 20, 3_000_000] {
+            assert!(fill(budget, regular) > budget / 20);
         }
     }
 
     #[test]
-    fn equal_tags_do_not_make_states_equal() {
-        assert_eq!(fill(1 << 17, |_| u32::MAX), fill(1 << 17, tag));
+    fn keys_stay_apart_as_they_grow_wider() {
+        let widening = |number: usize| {
+            let mut state = (number as u32).to_le_bytes().to_vec();
+            state.resize([4, 11, 4, 15, 9][number / 333 % 5], 0xC1);
+            state
+        };
+        assert!(fill(1 << 17, widening) > 4000);
+    }
+
+    #[test]
+    fn equal_hashes_do_not_make_states_equal() {
+        let (mut bytes, mut ledger) = (vec![0; 1 << 16], Ledger::new(1 << 16));
+        let (workspace, store) = (&mut Workspace::new(&mut bytes, &mut ledger), &mut Store::new(0));
+        // The hash begins by multiplying each word by an odd number, which can be undone.
+        let factor = 0x9E37_79B9_7F4A_7C15u64;
+        let inverse = (0..6).fold(factor, |x, _| x.wrapping_mul(2u64.wrapping_sub(factor.wrapping_mul(x))));
+        let cancel = |high: u64| high.wrapping_mul(0xC2B2_AE3D_27D4_EB4F).rotate_left(32).wrapping_mul(inverse);
+        for high in 1..50 {
+            while store.is_crowded(1) {
+                store.grow(workspace);
+            }
+            let key = Key([cancel(high), high]);
+            assert_eq!(key.hash(), 0);
+            assert_eq!(store.insert(workspace, key), Ok((StateId(high as u32 - 1), true)));
+            assert_eq!(store.dictionary.number(workspace, [key.0[0], high, 0, 0]), Some(high as u32 - 1));
+        }
     }
 }

@@ -84,7 +84,11 @@ impl Tour {
         self.marks.take(waypoint.takes.conditions(), system.fairness());
     }
 
-    pub fn step(&mut self, store: &Store, context: &mut Context) -> Result<Toured, Full> {
+    pub fn step(&mut self, store: &mut Store, context: &mut Context) -> Result<Toured, Full> {
+        store.seal();
+        if context.grows(store) {
+            return Ok(Toured::NotYet);
+        }
         if self.head == self.queue.len() {
             return Ok(Toured::Failed);
         }
@@ -99,7 +103,7 @@ impl Tour {
         for index in 0..batch.len() {
             let (entry, Some(bytes)) = batch.get(index) else { continue };
             let steps = from.notes[STEPS].saturating_add(entry.cost);
-            let Some(state) = store.find(workspace, entry.tag, bytes) else { continue };
+            let Some(state) = store.find(workspace, entry.key) else { continue };
             if u64::from(steps) >= self.below || !ranks.contains(&store.word(workspace, state, RANK)) {
                 continue;
             }

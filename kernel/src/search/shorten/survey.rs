@@ -7,8 +7,9 @@ use crate::memory::{Full, Workspace};
 use crate::search::cheapest::{Cheapest, Scope, unkey};
 use crate::search::context::{Context, Expanded, Expansion, Tally};
 use crate::search::path::{Path, Retrace, Status};
-use crate::search::store::{self, StateId};
+use crate::search::store::{Owned, StateId};
 use crate::search::tour::{Tour, Toured};
+use crate::search::tree::Unfolded;
 use crate::search::walk;
 
 #[derive(Debug)]
@@ -59,7 +60,7 @@ pub(super) struct Survey {
 impl Survey {
     pub fn new(context: &Context, below: u64, scope: Scope, allowance: u64) -> Self {
         Self {
-            search: Cheapest::new(Cheapest::new_store(&context.workspace, scope.cycles), below, scope),
+            search: Cheapest::new(Cheapest::new_store(scope.cycles), below, scope),
             scope,
             phase: if scope.closed { Phase::Seeding { position: 0, last: StateId::ROOT } } else { Phase::Measuring },
             below,
@@ -110,9 +111,11 @@ impl Survey {
         let from = store.load(&context.workspace, last, context.state).map(<[u8]>::len);
         let label = (position < path.labels.len()).then(|| path.labels.get(&context.workspace, position));
         match label.and_then(|label| walk::take(context, from, label)).filter(|(edge, _)| edge.fault.is_none()) {
-            Some((_, len)) => {
-                let state = &context.state[..len];
-                let (last, _) = store.insert(&mut context.workspace, store::tag(state), state)?;
+            Some((edge, len)) => {
+                let Context { workspace, state, batch, .. } = context;
+                batch.push(&mut Owned(store, workspace), (last, &Unfolded::default()), &edge, Some(&state[..len]));
+                batch.resolve(&mut Owned(store, workspace));
+                let (last, _) = store.insert(workspace, batch.get(0).0.key)?;
                 (self.phase, self.stored) = (Phase::Seeding { position: position + 1, last }, self.stored + 1);
                 Ok(Surveyed::NotYet)
             }
@@ -124,12 +127,12 @@ impl Survey {
         let (store, before) = (&mut self.search.store, context.spent);
         if context.expand_alone(store, &mut expansion, &mut Tally::default()) != Expanded::Partly {
             self.widened += 1;
-            expansion = Expansion::of(store.next(&context.workspace, expansion.state));
+            expansion = Expansion::of(expansion.state.next());
         }
         self.widening_fuel += context.spent - before;
         for index in 0..context.batch.len() {
-            if let (entry, Some(state)) = context.batch.get(index) {
-                self.stored += u64::from(store.insert(&mut context.workspace, entry.tag, state)?.1);
+            if let (entry, Some(_)) = context.batch.get(index) {
+                self.stored += u64::from(store.insert(&mut context.workspace, entry.key)?.1);
             }
         }
         self.phase = Phase::Widening(expansion);
@@ -164,7 +167,7 @@ impl Survey {
             self.phase = Phase::Touring { stem: Some(stem) };
             return Ok(Surveyed::NotYet);
         };
-        let toured = self.tour.step(&self.search.store, context)?;
+        let toured = self.tour.step(&mut self.search.store, context)?;
         if toured == Toured::Closed {
             self.below = stem + self.tour.steps(&context.workspace);
             self.tour.swap_cycle(self.best.get_or_insert_with(|| Tour::new(self.scope.idle)));
