@@ -8,13 +8,22 @@
 mod arith;
 pub(crate) mod bdd;
 pub(crate) mod blast;
+mod constraint;
+mod enumeration;
+mod implicant;
+mod interpolation;
+mod projection;
 mod sat;
 mod smt;
 
 pub use crate::logic::{Domain, Function, Number, Scalar, Sort, Term, Terms, Valuation, Width, WordOp};
 pub use crate::memory::{Budget, Fallible, GiveUp, Job, List};
-#[allow(unused_imports)]
-pub(crate) use arith::farkas;
+use arith::farkas;
 pub use bdd::{Bdd, Bdds};
+pub(crate) use constraint::Constraint;
+pub(crate) use enumeration::solutions;
+use implicant::implicant;
+pub(crate) use interpolation::{Separation, interpolate, minimal_core};
+pub(crate) use projection::project;
 pub use sat::{Literal, Sat};
 pub use smt::Smt;

@@ -54,7 +54,8 @@ impl Notation {
     }
 
     fn write_within(self, relation: &Relation, terms: &Terms, root: Piece, most: usize) -> Option<String> {
-        let (writer, mut written, mut pending) = (Writer { notation: self, relation, terms }, String::new(), vec![root]);
+        let (writer, mut written, mut pending) =
+            (Writer { notation: self, relation, terms }, String::new(), vec![root]);
         while let Some(piece) = pending.pop() {
             match piece {
                 _ if written.len() + pending.len() > most => return None,
@@ -110,7 +111,10 @@ impl Writer<'_> {
             (Op::Symbol(_), _) => self.symbol(term)?,
             (Op::Number(_), _) => {
                 let number = terms.number_of(term)?;
-                (vec![text(format!("{number}"))], if number.is_integer() && number.sign().is_ge() { Primary } else { Product })
+                (
+                    vec![text(format!("{number}"))],
+                    if number.is_integer() && number.sign().is_ge() { Primary } else { Product },
+                )
             }
             (Op::Word(value), _) => (vec![text(format!("{value}"))], Primary),
             (Op::IfThenElse, &[condition, then, otherwise]) => {
@@ -152,7 +156,10 @@ impl Writer<'_> {
     fn symbol(&self, symbol: Term) -> Option<Phrase> {
         Some(match self.variable(symbol)? {
             (name, Some([first @ .., _])) if self.notation == Notation::Fts => {
-                let cases = first.iter().enumerate().map(|(index, value)| text(format!("if {name} = {value} then {index} else ")));
+                let cases = first
+                    .iter()
+                    .enumerate()
+                    .map(|(index, value)| text(format!("if {name} = {value} then {index} else ")));
                 (cases.chain([text(format!("{}", first.len()))]).collect(), Level::Open)
             }
             (name, _) => (vec![text(name)], Level::Primary),
@@ -197,7 +204,11 @@ impl Writer<'_> {
             (false, true) => " > ",
         };
         let pairs = if terms.op(form) == Op::Sum { &terms.operands(form)[1..] } else { &[] };
-        let mut pieces = if pairs.is_empty() { vec![Piece::Term(form, Level::Sum)] } else { self.sum(pairs, Some(false), &Number::ZERO)? };
+        let mut pieces = if pairs.is_empty() {
+            vec![Piece::Term(form, Level::Sum)]
+        } else {
+            self.sum(pairs, Some(false), &Number::ZERO)?
+        };
         pieces.push(text(operator));
         pieces.extend(self.sum(pairs, Some(true), &bound)?);
         Some(pieces)
@@ -211,7 +222,9 @@ impl Writer<'_> {
             pieces.push(text([["", "-"], [" + ", " - "]][usize::from(!pieces.is_empty())][usize::from(is_negative)]));
             match summand {
                 None => pieces.push(text(format!("{size}"))),
-                Some(summand) if size == Number::ONE && !is_negative => pieces.push(Piece::Term(summand, Level::Product)),
+                Some(summand) if size == Number::ONE && !is_negative => {
+                    pieces.push(Piece::Term(summand, Level::Product))
+                }
                 Some(summand) if size == Number::ONE => pieces.push(Piece::Term(summand, Level::Primary)),
                 Some(summand) => pieces.extend([text(format!("{size} * ")), Piece::Term(summand, Level::Primary)]),
             }
