@@ -67,6 +67,16 @@ impl Problem {
         target.rule.map_or(&[], |rule| &self.rules[rule as usize].choices)
     }
 
+    /// The targets, the initial condition, the guards and the updates.
+    pub fn roots(&self) -> Fallible<List<Term>> {
+        let targets = self.targets.iter().map(|target| target.condition);
+        let mut roots = List::collect(self.variables.budget(), targets.chain([self.initial]))?;
+        for rule in &self.rules {
+            roots.extend(rule.updates.iter().map(|update| update.1).chain([rule.guard]))?;
+        }
+        Ok(roots)
+    }
+
     /// Whether some target is met, with some values of the choices.
     pub fn bad(&self, terms: &mut Terms) -> Fallible<Term> {
         terms.any(&List::collect(terms.budget(), self.targets.iter().map(|target| target.condition))?)
