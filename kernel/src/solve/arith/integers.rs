@@ -12,6 +12,9 @@ use crate::memory::{Fallible, GiveUp, List};
 
 /// The first rounds of a call branch on an unknown, which costs least and mostly does.
 const PLAIN_ROUNDS: usize = 2;
+/// One round in so many looks at the bounds that the values have reached, as in Dillig, Dillig and Aiken's "Cuts from
+/// Proofs". That finds the way out of a thin wedge, along which other branches creep.
+const CORNER_PERIOD: usize = 5;
 /// One round in so many tries a cut.
 const CUT_PERIOD: usize = 8;
 /// A cut with a larger coefficient would slow every later pivot.
@@ -59,11 +62,9 @@ impl Arithmetic {
             }
         }
         if round < PLAIN_ROUNDS || !round.is_multiple_of(1 + self.forms.len() / VARIABLES_PER_PLAIN_ROUND) {
-            let (variable, budget) = (self.fractional().min().ok_or(GiveUp::Undecided)?, &self.simplex.budget);
-            let floor = self.simplex.variables[variable as usize].value.floor(budget)?;
-            return Ok(Advice::Branch(Row::unit(budget, variable)?, floor));
+            return self.branch();
         }
-        match self.explore().await? {
+        match self.explore(round % CORNER_PERIOD == CORNER_PERIOD - 1).await? {
             Finding::Advice(advice) => Ok(advice),
             Finding::Point(point) => {
                 for (index, value) in (0..).zip(&point) {
@@ -75,14 +76,20 @@ impl Arithmetic {
         }
     }
 
+    fn branch(&self) -> Fallible<Advice> {
+        let (variable, budget) = (self.fractional().min().ok_or(GiveUp::Undecided)?, &self.simplex.budget);
+        let floor = self.simplex.variables[variable as usize].value.floor(budget)?;
+        Ok(Advice::Branch(Row::unit(budget, variable)?, floor))
+    }
+
     fn in_unknowns(&self, variable: u32) -> Fallible<Row> {
         let definition = &self.forms[variable as usize].definition;
         if definition.is_empty() { Row::unit(&self.simplex.budget, variable) } else { definition.0.copy().map(Row) }
     }
 
-    async fn explore(&self) -> Fallible<Finding> {
+    async fn explore(&self, at_corner: bool) -> Fallible<Finding> {
         let (mut lattice, budget) = (Lattice::new(&self.simplex)?, &self.simplex.budget);
-        let (mut bounded, mut ray) = (self.enclosed()?, List::new(budget));
+        let (mut bounded, mut ray) = (self.enclosed(at_corner)?, List::new(budget));
         for knows_all in [false, true] {
             if knows_all {
                 (bounded, ray) = self.recession().await?;
@@ -95,6 +102,9 @@ impl Arithmetic {
             }
             if let Some(point) = self.rounded(&lattice, &[], &Number::ZERO)? {
                 return Ok(point);
+            }
+            if at_corner {
+                return self.branch().map(Finding::Advice);
             }
         }
         let mut distance = Number::ONE;
@@ -121,12 +131,15 @@ impl Arithmetic {
         Ok(Finding::Advice(Advice::Conflict(clause)))
     }
 
-    /// The variables with two bounds, those with least room first.
-    fn enclosed(&self) -> Fallible<List<u32>> {
+    /// The variables with two bounds, those with least room first; or `at_corner`, the fixed and then the stopped.
+    fn enclosed(&self, at_corner: bool) -> Fallible<List<u32>> {
         let budget = &self.simplex.budget;
         let mut keys = List::new(budget);
         for (index, variable) in (0..).zip(&self.simplex.variables) {
-            if let [Some(lower), Some(upper)] = &variable.bounds {
+            if at_corner {
+                let stops = [Side::Lower, Side::Upper].map(|side| u64::from(variable.stop(side).is_some()));
+                keys.extend((stops != [0, 0]).then_some((stops[0] ^ stops[1]) << 32 | index))?;
+            } else if let [Some(lower), Some(upper)] = &variable.bounds {
                 let room = upper.limit.rational.minus(&lower.limit.rational, budget)?.ceiling(budget)?;
                 keys.push(room.to_i64().map_or(u64::MAX, |room| room as u64).min(u32::MAX.into()) << 32 | index)?;
             }

@@ -23,8 +23,9 @@ use arrays::Arrays;
 use encoding::{Codes, Task};
 use gates::{Gate, Meanings};
 
-/// The most branches and cuts in one check.
+/// The most branches and cuts in one check, and the most rows that they may add, each of which slows the next.
 const MAX_ROUNDS: usize = 4000;
+const MAX_NEW_ROWS: usize = 200;
 /// Ranges with more values are left to arithmetic.
 const MAX_BLASTED_VALUES: i32 = 64;
 
@@ -196,7 +197,7 @@ impl Smt {
         let (assumed, constraint) = self.literals.split_at(assumptions.len());
         self.sat.assume(assumed, clause.map(|_| constraint))?;
         self.arithmetic.recentre(self.sat.trail())?;
-        let mut rounds = 0;
+        let (mut rounds, mut new_rows) = (0, 0);
         loop {
             self.catch_up(terms).await?;
             match self.sat.search(&mut Meanings { arithmetic: &mut self.arithmetic, gates: &self.gates })? {
@@ -207,7 +208,11 @@ impl Smt {
                         rounds += 1;
                         match self.arithmetic.advise(rounds - 1).await {
                             Err(GiveUp::Memory) => return Err(GiveUp::Memory),
-                            Ok(advice) if rounds <= MAX_ROUNDS => self.follow(terms, advice)?,
+                            Ok(advice) if rounds <= MAX_ROUNDS && new_rows <= MAX_NEW_ROWS => {
+                                let known = self.names.len();
+                                self.follow(terms, advice)?;
+                                new_rows += self.names.len() - known;
+                            }
                             _ => return Ok(None),
                         }
                         continue;
