@@ -106,7 +106,8 @@ pub struct CheckArgs {
     /// Report the counterexample as the engine found it, without shortening it
     #[arg(long, help_heading = "Search")]
     pub no_shorten: bool,
-    /// Whether to allow reductions. None exists yet, so both values search every state
+    /// Whether to allow partial-order reduction, statement merging and dead-variable reset. A verdict names those that
+    /// ran: +por, +merge, +reset
     #[arg(long, default_value = "auto", help_heading = "Search")]
     pub reduce: Reduction,
     /// The most threads to use. A search uses one, whatever N is
@@ -154,6 +155,7 @@ impl CheckArgs {
         options.eda = self.eda.settings();
         options.learned = self.eda.load()?;
         options.persist = self.time.is_some();
+        options.reduce = matches!(self.reduce, Reduction::Auto);
         options.depth = self.depth;
         options.seed = self.seed;
         options.max_errors = self.max_errors.get();

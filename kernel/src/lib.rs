@@ -34,7 +34,7 @@ pub mod typed;
 #[cfg(feature = "alloc")]
 pub use check::{
     Check, CompileError, Counterexample, Ending, Learned, LearnedError, Message, Model, Ngram, Operation, Options,
-    Outcome, Process, Progress, Report, Simulation, Statement, Step, Trail, TrailError, Value,
+    Outcome, Process, Progress, Reduction, Report, Simulation, Statement, Step, Trail, TrailError, Value,
 };
 #[cfg(feature = "alloc")]
 pub use check::{

@@ -22,7 +22,7 @@ async function search(/** @type {string} */ path, /** @type {string} */ size) {
   const before = process.cpuUsage();
   await init();
   const model = compile({ main: path, files: { [path]: readFileSync(path, "utf8") }, defines: ["FIXED", size] });
-  const check = model.check({ properties: ["safety"], engine: "bfs", memory: MEMORY });
+  const check = model.check({ properties: ["safety"], engine: "bfs", reduce: "none", memory: MEMORY });
   // In slices, as Node swaps in optimised code only between calls.
   while (check.run(20_000));
   const report = JSON.stringify(check.finish().report());
@@ -41,10 +41,10 @@ function measure(/** @type {string} */ program, /** @type {string[]} */ ...args)
 function compare(/** @type {{ name: string, size: string }} */ { name, size }) {
   const path = fromRoot(`examples/${name}`);
   const timed = ["-c", 'TIMEFORMAT="%U %S"; { time "$@"; } 2>&1', "bash", fromRoot("target/release/gimlet")];
-  const flags = `-DFIXED -D${size} --property safety --engine bfs --memory ${MEMORY} --threads 1 --json`.split(" ");
+  const flags = `-DFIXED -D${size} --property safety --engine bfs --reduce none --memory ${MEMORY} --threads 1 --json`;
   let [native, wasm, states] = [Infinity, Infinity, 0];
   for (let round = 0; round < ROUNDS; round++) {
-    const theirs = measure("bash", ...timed, "check", path, ...flags);
+    const theirs = measure("bash", ...timed, "check", path, ...flags.split(" "));
     const ours = measure(process.execPath, fileURLToPath(import.meta.url), path, size);
     if (ours.states !== theirs.states) throw new Error(`${name}: ${ours.states} states, not ${theirs.states}`);
     [native, wasm, states] = [Math.min(native, theirs.seconds), Math.min(wasm, ours.seconds), ours.states];

@@ -2,7 +2,11 @@
 //!
 //! Each panics, with the kernel's message, where a test would have to. Tests of the binary are in `cli/tests/`.
 
+mod random_promela;
+
 use gimlet_kernel::{Check, Diagnostic, Includes, Model, NoIncludes, Options, Outcome, Report, Source, SourceFile};
+
+pub use crate::random_promela::random_promela;
 
 /// The name that messages give a model's text.
 pub const FILE: &str = "model.pml";
@@ -86,10 +90,11 @@ pub fn safety(text: &str) -> Outcome {
     property(text, "safety", |_| {})
 }
 
-/// The number of reachable states, going on past deadlocks and failed assertions.
+/// The number of reachable states, unreduced and going on past deadlocks and failed assertions.
 #[track_caller]
 pub fn states(text: &str) -> u64 {
     let outcome = property(text, "safety", |options| {
+        options.reduce = false;
         options.ignore_deadlocks = true;
         options.ignore_assertions = true;
     });

@@ -5,7 +5,8 @@ use gimlet_kernel::{Check, Engine, NoIncludes, Options, Outcome, Reason, Verdict
 use gimlet_tests::{check_model, compile, compile_source, options, property, source};
 
 /// Processes that add many states and play no part.
-const NOISE: &str = "active [6] proctype noise() { byte n; end: do :: n++ od }";
+/// No reduction shrinks it.
+const NOISE: &str = "byte din[16]; active [6] proctype noise() { end: do :: din[_pid]++ :: din[15] > 0 od }";
 
 fn steps(outcome: &Outcome) -> Option<u64> {
     outcome.counterexample.as_ref().map(|found| found.steps())

@@ -20,6 +20,7 @@ fn the_examples_have_the_verdicts_and_state_counts_of_spin() {
             defines.split(' ').filter(|&define| define != "-").fold(source, |source, define| source.define(define));
         let options = options(|options| {
             options.properties = vec![check.replace("count", "safety").replace("+fair", "")];
+            options.reduce = check != "count";
             options.fair = check.ends_with("+fair");
             (options.ignore_deadlocks, options.ignore_assertions) = (check == "count", check == "count");
         });

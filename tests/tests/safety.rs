@@ -74,7 +74,9 @@ fn a_deep_bug_is_found_where_breadth_first_search_runs_out_of_memory() {
         "active [12] proctype idle() { byte n; end: do :: n < 200 -> n++ od }
         active proctype deep() { short n; do :: n < 300 -> n++ :: n == 300 -> assert(false) od }",
     );
-    let result = |engine| check_model(&model, &options(|options| options.engine = engine), 2 << 20).results.remove(0);
+    let result = |engine| {
+        check_model(&model, &options(|it| (it.engine, it.reduce) = (engine, false)), 2 << 20).results.remove(0)
+    };
     assert_eq!(result(Engine::Bfs).verdict, Verdict::Inconclusive(Reason::Memory));
     let found = result(Engine::Auto);
     assert_eq!((found.verdict, steps(&found)), (Verdict::Violated(Violation::Assertion), 602));

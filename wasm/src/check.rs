@@ -19,6 +19,7 @@ pub struct Options {
     fair: bool,
     ignore: Vec<Ignorable>,
     engine: Engine,
+    reduce: Reduce,
     memory: Option<u64>,
     depth: Option<u32>,
     seed: u64,
@@ -33,6 +34,14 @@ enum Ignorable {
     Assertion,
 }
 
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Reduce {
+    #[default]
+    Auto,
+    None,
+}
+
 impl From<Options> for kernel::Options {
     fn from(given: Options) -> Self {
         let mut options = Self::default();
@@ -41,6 +50,7 @@ impl From<Options> for kernel::Options {
         options.ignore_deadlocks = given.ignore.contains(&Ignorable::Deadlock);
         options.ignore_assertions = given.ignore.contains(&Ignorable::Assertion);
         options.engine = given.engine;
+        options.reduce = given.reduce == Reduce::Auto;
         options.depth = given.depth;
         options.seed = given.seed;
         options.max_errors = given.max_errors.map_or(options.max_errors, NonZeroUsize::get);

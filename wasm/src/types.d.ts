@@ -14,6 +14,7 @@ export interface Source {
 
 export type Engine = "auto" | "bfs" | "dfs" | "astar" | "random" | "eda";
 export type Violation = "assertion" | "deadlock" | "runtime" | "claim" | "cycle";
+export type Reduction = "partial_order" | "statement_merging" | "dead_variables";
 export type Reason = "memory" | "time" | "interrupted" | "incomplete" | "unsupported" | "internal";
 
 /** The options of `gimlet check`. */
@@ -23,6 +24,8 @@ export interface Options {
   fair?: boolean;
   ignore?: ("deadlock" | "assertion")[];
   engine?: Engine;
+  /** By default `auto`: every reduction that cannot change the verdict. */
+  reduce?: "auto" | "none";
   /** The budget in bytes, below 2 GiB. By default 256 MiB. */
   memory?: number;
   depth?: number;
@@ -127,6 +130,7 @@ export interface Outcome extends Partial<Traced> {
   verdict: "holds" | "violated" | "inconclusive";
   reason?: Reason;
   engine: Engine;
+  reductions?: Reduction[];
   states: number;
   transitions: number;
   peak_bytes: number;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use gimlet_kernel::{Engine, Ngram, Outcome, Report, Statement, Verdict};
+use gimlet_kernel::{Engine, Ngram, Outcome, Reduction, Report, Statement, Verdict};
 
 use super::screen::{BAD, FAINT, GOOD, PLAIN, STRONG, Screen, UNSURE};
 use super::text::{listed, padded, printable, width, wrapped};
@@ -177,8 +177,14 @@ fn effort(outcome: &Outcome) -> String {
         None if matches!(outcome.engine, Engine::Eda | Engine::Random) => String::new(),
         None => format!("{}, ", Counted(outcome.states, "state")),
     };
+    let name = |reduction: &Reduction| match reduction {
+        Reduction::PartialOrder => "+por",
+        Reduction::StatementMerging => "+merge",
+        _ => "+reset",
+    };
+    let reductions: String = outcome.reductions.iter().map(name).collect();
     format!(
-        "{extent}{}, {}, {}, {}",
+        "{extent}{}, {}, {}, {}{reductions}",
         Counted(outcome.transitions, "transition"),
         Seconds(outcome.seconds.unwrap_or_default()),
         Bytes(outcome.peak_bytes),

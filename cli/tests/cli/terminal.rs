@@ -66,7 +66,7 @@ fn colour_is_for_terminals_that_want_it() {
 
 #[test]
 fn a_table_folds_to_the_width() {
-    let text = shown("check wide.pml", &[("NO_COLOR", "1")]);
+    let text = shown("check wide.pml --reduce none", &[("NO_COLOR", "1")]);
     assert!(text.lines().all(|line| textwrap::core::display_width(line) <= 80), "{text}");
     insta::assert_snapshot!(without_effort(&text));
 }

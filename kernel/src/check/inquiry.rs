@@ -4,13 +4,14 @@ use alloc::{format, sync::Arc, vec::Vec};
 
 use super::claim::{OwnedClaim, Unfit};
 use super::property::{Property, in_the_limit};
-use super::query::{Query, Reported};
+use super::query::{Lead, Query, Reported};
+use super::reduction::{Reducer, reductions};
 use super::{Counterexample, Learned, Model, Options, Outcome, advice, coverage, learned, replay, transcribe};
 use crate::lang::{Diagnostic, Severity};
 use crate::model::formula::Node;
 use crate::model::machine::INSIDE_ATOMIC_RUN;
 use crate::search::{Goal, Gram, Settings, Statistics, Witness};
-use crate::system::{Endings, Engine, Reason, Verdict, Violation};
+use crate::system::{Cut, Endings, Engine, Label, Reason, Verdict, Violation};
 
 /// A search that only adds a remark may burn this much fuel, and this many times that of the deciding search.
 const REMARK_FUEL: (u64, u64) = (10_000_000, 4);
@@ -21,16 +22,25 @@ const MAX_PREMISES: usize = 32;
 pub(super) struct Answer<'a> {
     pub verdict: Verdict,
     pub statistics: Statistics,
-    pub witness: Option<(Witness, Vec<u64>)>,
+    pub witness: Option<(Witness, Vec<Label>)>,
     pub grams: Vec<Gram>,
     /// The memory, which starts with the machine's scratch.
     pub memory: &'a [u8],
+}
+
+impl Answer<'_> {
+    fn choices(&self) -> Vec<u64> {
+        self.witness.iter().flat_map(|(_, labels)| labels).map(|label| label.choice).collect()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Purpose {
     Decide,
     FindAnotherError,
+    /// Which edges of the unreduced model is the last counterexample? This engine found it, for so much fuel.
+    Retrace(Engine, u64),
+    Shorten,
     /// Is there an atomic run that never ends?
     Divergence,
     /// Would fairness change the answer?
@@ -46,15 +56,17 @@ pub(super) struct Inquiry {
     pub warnings: Vec<Diagnostic>,
     purpose: Purpose,
     remark_allowance: u64,
+    reducer: Reducer,
 }
 
 impl Inquiry {
-    pub fn new(model: &Model, property: Property, engine: Engine) -> Self {
+    pub fn new(model: &Model, property: Property, options: &Options) -> Self {
         let outcome = Outcome {
             property: property.name(model),
             verdict: Verdict::Inconclusive(Reason::Incomplete),
             message: None,
-            engine,
+            engine: options.engine,
+            reductions: Vec::new(),
             states: 0,
             transitions: 0,
             peak_bytes: 0,
@@ -67,7 +79,8 @@ impl Inquiry {
             ngrams: Vec::new(),
             learned: None,
         };
-        Self { property, outcome, warnings: Vec::new(), purpose: Purpose::Decide, remark_allowance: 0 }
+        let reducer = Reducer::new(model, options, property);
+        Self { property, outcome, warnings: Vec::new(), purpose: Purpose::Decide, remark_allowance: 0, reducer }
     }
 
     pub fn is_deciding(&self) -> bool {
@@ -86,7 +99,9 @@ impl Inquiry {
             }
         };
         let goal = claim.as_ref().map_or(Goal::Faults, |claim| claim.goal);
-        Some(Query {
+        let query = Query {
+            reduction: None,
+            lead: None,
             claim: claim.map(Arc::new),
             endings: self.property.endings(),
             // Every finite run goes on to a fair one, so only cycles care.
@@ -98,7 +113,16 @@ impl Inquiry {
             settings: options.settings(goal),
             allowance: u64::MAX,
             budget,
-        })
+        };
+        Some(self.equip(model, query))
+    }
+
+    fn equip(&mut self, model: &Model, query: Query) -> Query {
+        let query = if query.lead.is_none() { self.reducer.equip(model, query) } else { query };
+        if self.is_deciding() {
+            self.outcome.reductions = reductions(&query);
+        }
+        query
     }
 
     pub fn give_up(&mut self, reason: Reason, statistics: Option<&Statistics>) {
@@ -118,6 +142,31 @@ impl Inquiry {
     /// Takes the answer to the last query, and returns the next.
     pub fn next_query(&mut self, model: &Model, options: &Options, query: Query, answer: Answer) -> Option<Query> {
         self.record(&answer.statistics);
+        let next = match self.blames_reduction(model, &query, &answer) {
+            true => query,
+            false => self.follow_up(model, options, query, answer)?,
+        };
+        Some(self.equip(model, next))
+    }
+
+    /// Whether the answer may be owed to the reduction, which is then weakened for another try.
+    fn blames_reduction(&mut self, model: &Model, query: &Query, answer: &Answer) -> bool {
+        let machine = query.machine(model);
+        match answer.verdict {
+            Verdict::Violated(Violation::Runtime) => {
+                let warning = self.reducer.drop_false_hint(model, machine, &answer.choices());
+                warning.map(|warning| self.warnings.push(warning)).is_some()
+            }
+            // A safe step that faults ends its run before the other processes have moved.
+            Verdict::Inconclusive(Reason::Incomplete) if machine.reduction.reorders => {
+                let is_cut = matches!(answer.statistics.cut, Some(Cut::Fault | Cut::Proposition));
+                is_cut.then(|| self.reducer.keep_order()).is_some()
+            }
+            _ => false,
+        }
+    }
+
+    fn follow_up(&mut self, model: &Model, options: &Options, query: Query, answer: Answer) -> Option<Query> {
         match (self.purpose, answer.verdict) {
             (Purpose::Decide, _) => {
                 self.remark_allowance =
@@ -127,7 +176,26 @@ impl Inquiry {
             (Purpose::FindAnotherError, _) => {
                 let found = counterexample(model, self.property, options, &query, &answer)?;
                 self.outcome.others.push(found);
-                self.seek_another_error(options, query)
+                self.refine(options, query, &answer)
+            }
+            (Purpose::Retrace(engine, fuel), _) => {
+                let Some((Witness { cycle_start, .. }, labels)) = answer.witness else {
+                    return self.go_on(options, query);
+                };
+                self.purpose = Purpose::Shorten;
+                let lead = Some(Arc::new(Lead::Path { labels, cycle_start, engine, fuel }));
+                Some(Query { lead, settings: as_asked(options, query.settings), ..query })
+            }
+            (Purpose::Shorten, _) => {
+                let last = self.outcome.others.last_mut().or(self.outcome.counterexample.as_mut())?;
+                if let Some(found) = counterexample(model, self.property, options, &query, &answer) {
+                    // A finite counterexample is plainer evidence than a shorter lasso.
+                    let rank = |it: &Counterexample| (it.cycle_start().is_some(), it.steps());
+                    if rank(&found) <= rank(last) {
+                        *last = found;
+                    }
+                }
+                self.go_on(options, query)
             }
             (Purpose::Divergence, Verdict::Holds) => self.hold(model, options, query),
             (Purpose::Divergence, Verdict::Violated(_)) => {
@@ -177,7 +245,15 @@ impl Inquiry {
             }
             Verdict::Holds => return self.hold(model, options, query),
             Verdict::Violated(_) => match counterexample(model, self.property, options, &query, &answer) {
-                Some(found) => return self.refute(options, query, found),
+                Some(found) => {
+                    self.outcome.counterexample = Some(found);
+                    return self.refine(options, query, &answer);
+                }
+                // An automaton may need more steps to see a violation when it is shown each of them.
+                None if query.reduction.is_some() => {
+                    self.reducer.give_up();
+                    return Some(query);
+                }
                 None => self.give_up(Reason::Internal, None),
             },
         }
@@ -192,10 +268,27 @@ impl Inquiry {
         self.examine_premise(model, options, query, 0)
     }
 
-    fn refute(&mut self, options: &Options, query: Query, found: Counterexample) -> Option<Query> {
+    fn refute(&mut self) -> Option<&Counterexample> {
+        let found = self.outcome.counterexample.as_ref()?;
         (self.outcome.verdict, self.outcome.message) = (Verdict::Violated(found.kind()), Some(found.message().into()));
-        let is_unfair = found.is_unfair;
-        self.outcome.counterexample = Some(found);
+        Some(self.outcome.others.last().unwrap_or(found))
+    }
+
+    /// Has the last counterexample shortened on the unreduced model, if a reduced search found it.
+    fn refine(&mut self, options: &Options, query: Query, answer: &Answer) -> Option<Query> {
+        if query.reduction.is_none() || !options.shorten {
+            return self.go_on(options, query);
+        }
+        let lead = Some(Arc::new(Lead::Run(self.refute()?.trail().0.run.clone())));
+        self.purpose = Purpose::Retrace(answer.statistics.engine, answer.statistics.fuel);
+        let settings = Settings { engine: Engine::Dfs, shorten: false, ..query.settings };
+        Some(Query { reduction: None, lead, settings, allowance: u64::MAX, ..query })
+    }
+
+    /// What follows once the last counterexample is final.
+    fn go_on(&mut self, options: &Options, query: Query) -> Option<Query> {
+        let is_unfair = self.refute()?.is_unfair;
+        let query = Query { lead: None, settings: as_asked(options, query.settings), ..query };
         if self.property == Property::Safety {
             return self.seek_another_error(options, query);
         }
@@ -266,6 +359,10 @@ impl Inquiry {
     }
 }
 
+fn as_asked(options: &Options, settings: Settings) -> Settings {
+    Settings { engine: options.engine, shorten: options.shorten, ..settings }
+}
+
 fn push_new<T: PartialEq>(list: &mut Vec<T>, item: T) -> bool {
     let is_new = !list.contains(&item);
     list.extend(is_new.then_some(item));
@@ -280,10 +377,10 @@ fn counterexample(
     query: &Query,
     answer: &Answer,
 ) -> Option<Counterexample> {
-    let (Verdict::Violated(kind), Some((witness, choices))) = (answer.verdict, &answer.witness) else { return None };
-    let run = transcribe::transcribe(model, query.machine(model), choices, witness.cycle_start)?;
+    let (Verdict::Violated(kind), Some((witness, _))) = (answer.verdict, &answer.witness) else { return None };
+    let run = transcribe::transcribe(model, query.machine(model), &answer.choices(), witness.cycle_start)?;
     let trail = super::Trail::new(model, property.name(model), kind, options.fair, run);
     let mut found = replay::replay_with(model, trail, query.claim.as_deref()).ok()?;
-    found.is_shortest = witness.is_shortest;
+    found.is_shortest = witness.is_shortest && query.reduction.is_none();
     Some(found)
 }

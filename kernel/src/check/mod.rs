@@ -13,8 +13,10 @@ mod model;
 mod options;
 mod property;
 mod query;
+mod reduction;
 mod replay;
 mod report;
+mod script;
 mod session;
 mod simulation;
 mod stepper;
@@ -29,6 +31,7 @@ pub use graph::{
 pub use learned::{Learned, LearnedError, Ngram};
 pub use model::{CompileError, Model};
 pub use options::Options;
+pub use reduction::Reduction;
 pub use report::{Outcome, Progress, Report};
 pub use session::Check;
 pub use simulation::{Ending, Simulation};

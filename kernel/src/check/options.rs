@@ -21,6 +21,8 @@ pub struct Options {
     pub ignore_assertions: bool,
     /// The way to search.
     pub engine: Engine,
+    /// Allow the [reductions](super::Reduction) that cannot change the verdict.
+    pub reduce: bool,
     /// The most steps on a path. A search that this cuts is inconclusive.
     pub depth: Option<u32>,
     /// The source of every random choice.
@@ -56,6 +58,7 @@ impl Default for Options {
             ignore_deadlocks: false,
             ignore_assertions: false,
             engine: Engine::Auto,
+            reduce: true,
             depth: None,
             seed: 0,
             max_errors: 1,

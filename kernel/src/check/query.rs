@@ -4,9 +4,12 @@ use alloc::{sync::Arc, vec::Vec};
 
 use super::Model;
 use super::claim::OwnedClaim;
+use super::script::Scripted;
+use super::trail::Run;
 use crate::model::machine::{Ignored, Machine};
+use crate::model::reduce::Tables;
 use crate::search::Settings;
-use crate::system::{Endings, Product, TransitionSystem};
+use crate::system::{Endings, Engine, Label, Product, TransitionSystem};
 
 /// The places of the violations that are already reported.
 #[derive(Clone, Debug, Default)]
@@ -16,8 +19,19 @@ pub(super) struct Reported {
     pub deadlocks: Vec<u64>,
 }
 
+/// What a search is given of a counterexample that a reduced one has found.
+#[derive(Debug)]
+pub(super) enum Lead {
+    /// It is to follow this run alone.
+    Run(Run),
+    /// It is to shorten this path, which took that engine so much fuel to find.
+    Path { labels: Vec<Label>, cycle_start: Option<usize>, engine: Engine, fuel: u64 },
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Query {
+    pub reduction: Option<Arc<Tables>>,
+    pub lead: Option<Arc<Lead>>,
     pub claim: Option<Arc<OwnedClaim>>,
     pub endings: Endings,
     pub is_fair: bool,
@@ -41,16 +55,19 @@ impl Query {
             deadlocks_at: &self.reported.deadlocks,
         };
         let (is_fair, shows_atomic_runs) = (self.is_fair, self.shows_atomic_runs);
-        Machine { ignored, is_fair, shows_atomic_runs, ..model.machine().within(self.budget) }
+        let reduction = self.reduction.as_deref().map(Tables::reduction).unwrap_or_default();
+        Machine { reduction, ignored, is_fair, shows_atomic_runs, ..model.machine().within(self.budget) }
     }
 
     pub fn with_system<T>(&self, model: &Model, use_system: impl FnOnce(&dyn TransitionSystem) -> T) -> T {
-        let system = self.machine(model);
+        let machine = self.machine(model);
+        let system: &dyn TransitionSystem = match self.lead.as_deref() {
+            Some(Lead::Run(run)) => &Scripted { machine, run },
+            _ => &machine,
+        };
         match &self.claim {
-            None => use_system(&system),
-            Some(claim) => {
-                claim.with(system, |claim| use_system(&Product { system: &system, claim, endings: self.endings }))
-            }
+            None => use_system(system),
+            Some(claim) => claim.with(machine, |claim| use_system(&Product { system, claim, endings: self.endings })),
         }
     }
 }

@@ -4,7 +4,7 @@ use alloc::{string::String, vec::Vec};
 
 use serde::{Serialize, Serializer};
 
-use super::{Counterexample, Learned, Ngram, Statement};
+use super::{Counterexample, Learned, Ngram, Reduction, Statement};
 use crate::lang::Diagnostic;
 use crate::search::Generation;
 use crate::system::{Engine, Reason, Verdict, Violation};
@@ -43,6 +43,9 @@ pub struct Outcome {
     pub message: Option<String>,
     /// The engine that gave the verdict.
     pub engine: Engine,
+    /// The reductions that it used.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reductions: Vec<Reduction>,
     /// The distinct states that this engine stored.
     pub states: u64,
     /// The transitions that this engine followed.

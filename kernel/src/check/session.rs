@@ -4,7 +4,7 @@ use alloc::{collections::VecDeque, vec::Vec};
 
 use super::inquiry::{Answer, Inquiry};
 use super::property::Property;
-use super::query::Query;
+use super::query::{Lead, Query};
 use super::{CompileError, Model, Options, Progress, Report};
 use crate::search::{Search, Settings};
 use crate::system::{Engine, Reason, Verdict};
@@ -51,7 +51,7 @@ impl<M: AsMut<[u8]>> Check<M> {
             model: model.clone(),
             options: options.clone(),
             waiting: (0..properties.len()).map(|index| (index, None)).collect(),
-            inquiries: properties.into_iter().map(|property| Inquiry::new(model, property, options.engine)).collect(),
+            inquiries: properties.into_iter().map(|property| Inquiry::new(model, property, options)).collect(),
             running: None,
             memory: Some(memory),
         })
@@ -120,7 +120,12 @@ impl<M: AsMut<[u8]>> Check<M> {
         for mut inquiry in self.inquiries {
             inquiry.abandon(reason);
             report.results.push(inquiry.outcome);
-            report.diagnostics.extend(inquiry.warnings);
+            for warning in inquiry.warnings {
+                // The search for each property finds the same false hints.
+                if !report.diagnostics.contains(&warning) {
+                    report.diagnostics.push(warning);
+                }
+            }
         }
         report
     }
@@ -141,6 +146,11 @@ impl<M: AsMut<[u8]>> Check<M> {
             let mut search = query.with_system(&self.model, |system| Search::new(system, query.settings, memory));
             if let (Some(learned), Engine::Eda) = (&self.options.learned, query.settings.engine) {
                 search.teach(learned.grams_for(&self.model));
+            }
+            if let Some(Lead::Path { labels, cycle_start, engine, fuel }) = query.lead.as_deref() {
+                search.take_over(labels, *cycle_start, *engine, *fuel);
+            } else if query.reduction.is_some() {
+                search.leave_shortening();
             }
             Running { property, query, search }
         });
@@ -163,7 +173,7 @@ impl<M: AsMut<[u8]>> Check<M> {
         let Some(Running { property, query, mut search }) = self.running.take() else { return };
         let verdict: Verdict = query.with_system(&self.model, |system| search.stop(system, reason));
         let (statistics, witness) = (search.statistics(), search.witness());
-        let witness = witness.map(|witness| (witness, search.choices().collect()));
+        let witness = witness.map(|witness| (witness, (0..).map_while(|index| search.label(index)).collect()));
         let grams = search.grams().collect();
         let memory = self.memory.insert(search.into_memory()).as_mut();
         let answer = Answer { verdict, statistics, witness, grams, memory };

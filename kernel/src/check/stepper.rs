@@ -1,12 +1,12 @@
 //! Steps a model one statement at a time, and keeps what happened on the last.
 
 use alloc::{vec, vec::Vec};
-use core::ops::ControlFlow;
+use core::ops::{ControlFlow, Range};
 
 use super::trail::{Pick, Turn};
 use super::{Model, Operation};
 use crate::model::machine::{Choice, Error, Event, Failure, Machine, Move, value};
-use crate::model::program::HOLDER;
+use crate::model::program::{HOLDER, Program};
 use crate::system::{Cursor, TransitionSystem};
 
 /// After this many suspensions, a sequence counts as one that cannot be finished.
@@ -43,6 +43,7 @@ impl Record {
         match event {
             Event::Failed(failure, statement) => self.failure = self.failure.or(Some((failure, statement))),
             Event::Faulted(error, statement) => self.error = Some((error, statement)),
+            Event::Merged { .. } => {}
             _ if self.happenings.len() == MAX_HAPPENINGS => self.is_abridged = true,
             Event::Printed { print, values } => {
                 self.happenings.push(Happening::Printed { print, values: owned(values) })
@@ -163,17 +164,12 @@ impl Stepper {
         self.options_of(holder).map_or(0, |options| program.transitions[options.start].statement)
     }
 
-    /// The transitions of the place where a process is.
-    fn options_of(&self, pid: u8) -> Option<core::ops::Range<usize>> {
-        let program = self.model.0.bytecode.program();
-        let (_, location) = program.frames(Some(&self.state).filter(|state| !state.is_empty())?).nth(pid.into())?;
-        Some(program.locations[location as usize].transitions.range())
+    fn options_of(&self, pid: u8) -> Option<Range<usize>> {
+        options_in(self.model.0.bytecode.program(), &self.state, pid)
     }
 
     pub fn choice_of(&self, turn: Turn) -> Option<Choice> {
-        let resolve =
-            |Pick { pid, option }| Some(Move { pid, transition: self.options_of(pid)?.nth(option as usize)? as u32 });
-        Some(Choice::new(resolve(turn.mover)?, turn.receiver.map(resolve).map_or(Some(None), |found| found.map(Some))?))
+        choice_in(self.model.0.bytecode.program(), &self.state, turn)
     }
 
     /// The choice as a trail names it.
@@ -190,6 +186,19 @@ impl Stepper {
         self.finish_turn();
         self.choice_of(turn).filter(|&choice| self.take(choice))
     }
+}
+
+/// The transitions of the place where a process is.
+fn options_in(program: Program, state: &[u8], pid: u8) -> Option<Range<usize>> {
+    let (_, location) = program.frames(Some(state).filter(|state| !state.is_empty())?).nth(pid.into())?;
+    Some(program.locations[location as usize].transitions.range())
+}
+
+pub(super) fn choice_in(program: Program, state: &[u8], turn: Turn) -> Option<Choice> {
+    let resolve = |Pick { pid, option }| {
+        Some(Move { pid, transition: options_in(program, state, pid)?.nth(option as usize)? as u32 })
+    };
+    Some(Choice::new(resolve(turn.mover)?, turn.receiver.map(resolve).map_or(Some(None), |found| found.map(Some))?))
 }
 
 impl Turn {

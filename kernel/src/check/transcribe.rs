@@ -1,6 +1,6 @@
-//! Spells out a search's edges, in which atomic runs are fused, as the turns of a trail.
+//! Spells out a search's edges, in which atomic runs and safe steps are fused, as the turns of a trail.
 
-use alloc::vec;
+use alloc::{vec, vec::Vec};
 use core::ops::ControlFlow;
 
 use xxhash_rust::xxh3::xxh3_128;
@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::Model;
 use super::stepper::Stepper;
 use super::trail::Run;
-use crate::model::machine::{Choice, Machine};
+use crate::model::machine::{Choice, Event, Machine};
 use crate::system::{Cursor, Label, TransitionSystem};
 
 /// `None` if the choices are not a run of `searched`. A claim's own moves are dropped.
@@ -18,7 +18,10 @@ pub(super) fn transcribe(model: &Model, searched: Machine, choices: &[u64], cycl
     let mut run = Run::default();
     let mut hashes = vec![xxh3_128(&state)];
     let (mut owed, mut done) = (0, 0);
-    for (position, &choice) in choices.iter().enumerate().skip(1) {
+    // Only after a lap are the variables that a reduction zeroes as the cycle leaves them.
+    let first_lap = cycle_start.filter(|_| !searched.reduction.clears.is_empty()).map_or(&[][..], |at| &choices[at..]);
+    let cycle_start = cycle_start.map(|start| start + first_lap.len());
+    for (position, &choice) in choices.iter().chain(first_lap).enumerate().skip(1) {
         if cycle_start == Some(position) {
             run.cycle_start = Some(run.turns.len() as u64);
         }
@@ -26,16 +29,24 @@ pub(super) fn transcribe(model: &Model, searched: Machine, choices: &[u64], cycl
             continue;
         }
         // The stepper runs a sequence to its end in one turn, so an edge that resumes one starts no turn.
-        let mut first = (!searched.is_suspended(&state)).then_some(Choice(choice));
-        let mut followed = None;
-        searched.edges(Some(&state), &mut Cursor::wanting(choice), &mut scratch, &mut |edge, target| {
+        let mut known = Vec::from_iter((!searched.is_suspended(&state)).then_some((owed, Choice(choice))));
+        let (mut followed, mut cursor) = (None, Cursor::wanting(choice));
+        let observer = &mut |event: Event| {
+            if let Event::Merged { after, choice } = event {
+                known.push((owed + u64::from(after), choice));
+            }
+        };
+        searched.observed_edges(Some(&state), &mut cursor, &mut scratch, Some(observer), &mut |edge, target| {
             followed = Some((edge.cost, target.unwrap_or_default().to_vec()));
             ControlFlow::Break(())
         });
         let (cost, target) = followed?;
         (owed, state) = (owed + u64::from(cost), target);
+        let mut known = known.into_iter().peekable();
         while done < owed {
-            let choice = first.take().or_else(|| stepper.choices().first().copied())?;
+            // Every other step is the only one that an atomic run can take.
+            let choice = known.next_if(|&(at, _)| at == done).map(|(_, choice)| choice);
+            let choice = choice.or_else(|| stepper.choices().first().copied())?;
             let turn = stepper.turn_of(choice).filter(|_| stepper.take(choice))?;
             done += turn.steps();
             run.turns.push(turn);

@@ -118,7 +118,7 @@ fn pattern_operands(pattern: &Pattern) -> impl Iterator<Item = ExprId> {
     [pattern.channel].into_iter().chain(matched)
 }
 
-fn operands(expression: &Expr, into: &mut Vec<ExprId>) {
+pub(crate) fn operands(expression: &Expr, into: &mut Vec<ExprId>) {
     match expression {
         Expr::Load(cell) => into.extend(&cell.indices),
         Expr::Remote { process, cell } => into.extend([process].into_iter().chain(&cell.indices)),

@@ -6,6 +6,7 @@
 use alloc::{string::String, sync::Arc, vec::Vec};
 
 use super::formula::Formula;
+use super::reduction::Direction;
 use super::relation::{Relation, notes::Notes};
 
 /// The most processes, and the most channels, that can exist at once.
@@ -63,6 +64,7 @@ pub(crate) struct Model {
     /// Whether only the enabled processes of the highest priority may move.
     pub prioritised: bool,
     pub monitor: Option<Monitor>,
+    pub hints: Vec<Hint>,
     /// What [`Node::Proposition`](super::formula::Node::Proposition) refers to: true when not zero.
     pub propositions: Vec<ExprId>,
     /// The temporal properties, in source order.
@@ -362,6 +364,16 @@ pub(crate) enum Padding {
     SpacesBefore,
     ZerosBefore,
     SpacesAfter,
+}
+
+/// The author says that no other process uses this end of a channel while one of the template exists.
+#[derive(Clone, Debug)]
+pub(crate) struct Hint {
+    pub template: TemplateId,
+    pub channel: ExprId,
+    pub direction: Direction,
+    pub origin: Origin,
+    pub text: String,
 }
 
 /// An automaton over channel events, made of [`Action::Send`] and [`Action::Receive`] transitions. It watches the

@@ -19,5 +19,8 @@ pub(crate) mod machine;
 pub(crate) mod operators;
 pub(crate) mod program;
 #[cfg(feature = "alloc")]
+pub(crate) mod reduce;
+pub(crate) mod reduction;
+#[cfg(feature = "alloc")]
 #[allow(dead_code)]
 pub(crate) mod relation;

@@ -2,15 +2,15 @@
 //!
 //! Verdicts are made here and nowhere else.
 
-use super::Settings;
 use super::context::{Context, Tally};
 use super::eda::{Generation, Grams};
 use super::path::{Inconsistent, Path, Retrace};
 use super::portfolio::{Finding, Portfolio};
 use super::shorten::{Effort, Shortener};
 use super::walk::{Omission, Walk, Walked};
-use crate::memory::Full;
-use crate::system::{Conditions, Cut, Engine, Reason, Verdict};
+use super::{Search, Settings};
+use crate::memory::{Full, Stack};
+use crate::system::{Conditions, Cut, Engine, Label, Reason, Verdict, Violation};
 
 /// The least and the most fuel for one turn of a method of shortening. Between them it grows with the search.
 const TURN_FUEL: (u64, u64) = (2_000_000, 10_000_000);
@@ -39,6 +39,36 @@ pub(super) struct Pipeline {
     pub generation: Option<Generation>,
     /// The EDA's model, before it starts and after it ends.
     pub grams: Grams,
+    /// Another search will shorten the counterexample.
+    hands_over: bool,
+    /// The fuel of the search that handed over the counterexample.
+    inherited_fuel: Option<u64>,
+}
+
+/// A reduced search finds a counterexample, and an unreduced one shortens it.
+#[cfg_attr(not(feature = "alloc"), allow(dead_code))]
+impl<M: AsMut<[u8]>> Search<M> {
+    pub(crate) fn leave_shortening(&mut self) {
+        self.pipeline.hands_over = true;
+    }
+
+    /// Those of the [`witness`](Self::witness).
+    pub(crate) fn label(&mut self, index: usize) -> Option<Label> {
+        let (workspace, pipeline) = self.parts();
+        let labels = &pipeline.counterexample.as_ref()?.labels;
+        (index < labels.len()).then(|| labels.get(&workspace, index))
+    }
+
+    /// Starts from a counterexample that `engine` found for so much `fuel`. Call it before [`Self::run`].
+    pub(crate) fn take_over(&mut self, labels: &[Label], cycle_start: Option<usize>, engine: Engine, fuel: u64) {
+        let (mut workspace, pipeline) = self.parts();
+        let mut path = Path { labels: Stack::default(), cycle_start, violation: Violation::Cycle, steps: 0 };
+        (pipeline.engine, pipeline.inherited_fuel) = (engine, Some(fuel));
+        match labels.iter().try_for_each(|&label| path.labels.push(&mut workspace, label)) {
+            Ok(()) => pipeline.stage = Stage::Replaying(path, Walk::new(Omission::default(), u64::MAX)),
+            Err(Full) => pipeline.give_up(Reason::Memory),
+        }
+    }
 }
 
 impl Pipeline {
@@ -55,6 +85,8 @@ impl Pipeline {
             sampled_steps: None,
             generation: None,
             grams: Grams::new(&settings.eda),
+            hands_over: false,
+            inherited_fuel: None,
         }
     }
 
@@ -165,18 +197,22 @@ impl Pipeline {
 
     fn start_shortening(&mut self, path: Path, context: &Context) {
         let Settings { engine, goal, shorten, .. } = self.settings;
-        let turn = (context.spent / 4).clamp(TURN_FUEL.0, TURN_FUEL.1);
-        let exact = match (engine, self.engine) {
-            (Engine::Bfs, Engine::Bfs) => u64::MAX,
-            // Nearly the same states have just been searched by edges, so this is likely to finish.
-            (_, Engine::Bfs) => context.spent.saturating_mul(8).max(8 * turn),
-            _ => turn / 4,
-        };
+        let spent = self.inherited_fuel.unwrap_or(context.spent);
+        let turn = (spent / 4).clamp(TURN_FUEL.0, TURN_FUEL.1);
         // A scout may have cut short an exhaustive search that was about to find the shortest.
         let last = if engine == Engine::Auto { 3 * turn } else { turn };
+        let (exact, last) = match (engine, self.engine, self.inherited_fuel) {
+            (Engine::Bfs, Engine::Bfs, _) => (u64::MAX, last),
+            // Nearly the same states have just been searched by edges, so this is likely to finish.
+            (_, Engine::Bfs, None) => (spent.saturating_mul(8).max(8 * turn), last),
+            // A reduced search may have seen only a sliver of them.
+            (_, Engine::Bfs, Some(_)) => (turn / 4, spent.saturating_mul(8).max(last)),
+            _ => (turn / 4, last),
+        };
         let shortener = Shortener::new(&path, &context.workspace, Effort { exact, turn, last }, goal);
         self.counterexample = Some(path);
-        if shorten && !self.is_shortest { self.stage = Stage::Shortening(shortener) } else { self.conclude_violated() }
+        let is_final = !shorten || self.is_shortest || self.hands_over;
+        if is_final { self.conclude_violated() } else { self.stage = Stage::Shortening(shortener) }
     }
 
     fn conclude_violated(&mut self) {

@@ -73,6 +73,9 @@ pub struct Fault {
 }
 
 impl Fault {
+    /// The action of a fault that is none of the system's, but says that the search must start again.
+    pub(crate) const OF_SEARCH: u32 = u32::MAX - 1;
+
     /// A violation at an action.
     pub fn new(violation: Violation, action: u32) -> Self {
         Self { violation, action }

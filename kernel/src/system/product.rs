@@ -96,6 +96,9 @@ impl Product<'_> {
             moved = true;
             // Faults are the business of safety. The property goes on past those that leave a state.
             let Some(target) = target else {
+                if edge.fault.is_some_and(|fault| fault.action == Fault::OF_SEARCH) {
+                    return visit(&Edge { claim, ..*edge }, None);
+                }
                 cut = Some(Cut::Fault);
                 return ControlFlow::Continue(());
             };

@@ -31,6 +31,7 @@ export const checked = signal<Finished>();
 export async function check(): Promise<void> {
   if (running.value) return;
   const { skipped, fair, engine, memoryMiB, seed } = project.value;
+  const reduce = project.value.reduce === false ? "none" : "auto";
   const [given, job, memory] = [source.value, new Job(), memoryMiB * 2 ** 20];
   batch(() => {
     running.value = { job, budget: memory };
@@ -49,7 +50,8 @@ export async function check(): Promise<void> {
     const onUpdate = proxy((update: Update) => {
       if (running.value?.job === job) running.value = { job, budget: memory, update };
     });
-    const found = await job.call((api) => api.check(given, { properties, fair, engine, memory, seed }, onUpdate));
+    const options = { properties, fair, engine, reduce, memory, seed } as const;
+    const found = await job.call((api) => api.check(given, options, onUpdate));
     checked.value = { ...found, source: given, fair };
   } finally {
     job.end();

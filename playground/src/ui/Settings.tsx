@@ -9,7 +9,7 @@ import { ENGINE_NAMES } from "./format";
 const AS_CODE = { spellcheck: false, autocomplete: "off", autocapitalize: "off" } as const;
 
 export function Settings() {
-  const { skipped, formula, defines, fair, engine, memoryMiB, seed } = project.value;
+  const { skipped, formula, defines, fair, reduce = true, engine, memoryMiB, seed } = project.value;
   const toggle = (name: string) =>
     change({ skipped: skipped.includes(name) ? skipped.filter((each) => each !== name) : [...skipped, name] });
   // The kernel names a typed formula like an unnamed block, and always checks it.
@@ -28,6 +28,10 @@ export function Settings() {
         <label class="choice fairness">
           <input type="checkbox" checked={fair} onChange={() => change({ fair: !fair })} />
           Weak fairness
+        </label>
+        <label class="choice" title="Store fewer states where that cannot change the verdict">
+          <input type="checkbox" checked={reduce} onChange={() => change({ reduce: !reduce })} />
+          Reductions
         </label>
       </div>
       <label class="field formula">

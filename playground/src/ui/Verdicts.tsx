@@ -34,8 +34,9 @@ export function Verdicts({ checked: { report, found, source, seconds, fair } }: 
                     Show the run
                   </button>
                 )}
-                <span class="muted cost">
+                <span class="muted cost" title={outcome.reductions?.join(", ").replaceAll("_", " ")}>
                   {counted(count, noun)} · {bytes(outcome.peak_bytes)} · {ENGINE_NAMES[outcome.engine]}
+                  {outcome.reductions && ", reduced"}
                 </span>
               </div>
               <Remarks outcome={outcome} />

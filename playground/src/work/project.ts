@@ -25,6 +25,8 @@ export const projectSchema = v.object({
   skipped: v.array(v.string()),
   formula: v.string(),
   fair: v.boolean(),
+  /** On unless it says otherwise. */
+  reduce: v.optional(v.boolean()),
   engine: v.picklist(ENGINES),
   memoryMiB: count(MAX_MEMORY_MIB),
   seed: count(MAX_SEED),

@@ -1,7 +1,9 @@
-/* Safe, but with far too many states to finish. */
+/* Safe, but with far too many states to finish, reduced or not. */
+int count[4];
+
 active [4] proctype counter() {
-    int n;
     do
-    :: n++
+    :: count[_pid]++
+    :: count[0] < 0 -> break
     od
 }

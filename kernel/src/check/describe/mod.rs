@@ -196,6 +196,7 @@ pub(super) fn error(model: &Model, error: Error, statement: u32) -> String {
         }
         Error::AmbiguousMonitor => "the trace assertion has two ways to match this event".into(),
         Error::Malformed => "the model's code is malformed".into(),
+        Error::FalseHint(_) => "an `xr` or `xs` is false".into(),
         Error::StateTooLarge => "the state outgrows its limit of 1 MiB".into(),
     }
 }

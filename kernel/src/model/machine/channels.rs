@@ -6,6 +6,7 @@ use super::event::{Error, Event, Failure};
 use super::execute::{Exit, Process};
 use super::runner::{Runner, value, word};
 use crate::model::program::{Cell, Channel, Kind, NONE, Pattern};
+use crate::model::reduction::Direction;
 
 /// A channel that exists in the state.
 #[derive(Clone, Copy)]
@@ -50,12 +51,6 @@ impl<'a> Queue<'a> {
     pub fn field(self, state: &[u8], message: usize, field: &Cell) -> i32 {
         field.width.read(state, self.slot(message) + field.offset as usize)
     }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Direction {
-    Send,
-    Receive,
 }
 
 impl<'a> Runner<'a, '_> {

@@ -154,7 +154,7 @@ impl Runner<'_, '_> {
     }
 
     #[inline(always)]
-    fn passes_quick_test(&self, transition: &Transition, process: Process) -> bool {
+    pub fn passes_quick_test(&self, transition: &Transition, process: Process) -> bool {
         let byte = self.state[transition.offset as usize + (process.base & transition.local as usize)];
         byte.wrapping_sub(transition.low) <= transition.span
     }

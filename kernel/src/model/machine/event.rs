@@ -1,5 +1,6 @@
 //! What a step does beyond changing the state, for those who show it.
 
+use super::choices::Choice;
 use super::runner::Word;
 
 /// Why a step cannot be carried out.
@@ -26,6 +27,8 @@ pub(crate) enum Error {
     AmbiguousMonitor,
     /// The code does what the compiler's never would, in a way that loading an image cannot foresee.
     Malformed,
+    /// The reduction relied on the hint with this number, which the step contradicts.
+    FalseHint(u16),
     /// These two are limits of the checker, not faults of the model.
     LongSequence,
     StateTooLarge,
@@ -69,6 +72,11 @@ pub(crate) enum Event<'a> {
     },
     Started {
         pid: u8,
+    },
+    /// A reduction adds this choice to the edge, after so many steps.
+    Merged {
+        after: u32,
+        choice: Choice,
     },
     /// These two come with the statement to blame.
     Failed(Failure, u32),

@@ -4,6 +4,7 @@ use super::event::{Error, Event, Failure};
 use super::runner::{Blame, Runner, value, word};
 use crate::model::bytecode::{IN_SEQUENCE, Instruction, Op, SORTED, Width};
 use crate::model::program::MAX_NESTING;
+use crate::model::reduction::Direction;
 
 /// The laps after which a sequence is suspended, so that one edge is bounded work.
 pub(super) const MAX_LAPS: u32 = 1024;
@@ -158,6 +159,7 @@ impl Runner<'_, '_> {
                 Op::Length => a = self.channel(a)?.len(self.state) as i32,
                 Op::IsFull => a = self.channel(a)?.is_full(self.state).into(),
                 Op::CanSend => {
+                    self.audit(a, Direction::Send, process)?;
                     let channel = self.channel(a)?;
                     if channel.is_rendezvous() && i.value == 0 {
                         return Ok(Exit::NeedsPartner);
@@ -165,6 +167,7 @@ impl Runner<'_, '_> {
                     jump_if(channel.is_full(self.state));
                 }
                 Op::Send => {
+                    self.audit(a, Direction::Send, process)?;
                     let values = top - i.target as usize..top;
                     top = values.start;
                     if self.send(a, values, i.value & SORTED != 0, *next)? {
@@ -176,9 +179,17 @@ impl Runner<'_, '_> {
                         };
                     }
                 }
-                Op::HasMessage => jump_if(!self.has_message(a, i.value != 0)?),
+                Op::HasMessage => {
+                    if i.value == 0 {
+                        self.audit(a, Direction::Receive, process)?;
+                    }
+                    jump_if(!self.has_message(a, i.value != 0)?);
+                }
                 Op::Find | Op::Take => {
                     let pattern = &self.program.patterns[i.value as usize];
+                    if !pattern.keeps {
+                        self.audit(a, Direction::Receive, process)?;
+                    }
                     top -= pattern.popped as usize;
                     if !self.receive(a, pattern, top, i.op == Op::Take, *next)? {
                         *next = i.target as usize;

@@ -2,11 +2,13 @@
 //!
 //! Processes are tried youngest first and their options in source order, as in Spin.
 
+mod ample;
 mod channels;
 mod choices;
 mod claim;
 mod distance;
 mod event;
+mod exclusive;
 mod execute;
 mod runner;
 mod step;
@@ -23,6 +25,7 @@ pub(crate) use self::runner::{Word, value};
 use self::step::{Faulted, TAIL_HEADER};
 use super::guide::Guide;
 use super::program::{HOLDER, MAX_NESTING, PROCESS_COUNT, Program, WORK_PER_FUEL};
+use super::reduction::Reduction;
 use crate::memory::bytes;
 use crate::system::{
     Aim, Conditions, Cursor, Cut, Edge, Enumeration, Fairness, Fault, TransitionSystem, Violation, Visitor,
@@ -54,6 +57,7 @@ pub(crate) struct Ignored<'a> {
 pub(crate) struct Machine<'a> {
     pub program: Program<'a>,
     pub guide: Guide<'a>,
+    pub reduction: Reduction<'a>,
     /// The longest state, before any tail. A step that needs more truncates the search.
     pub capacity: usize,
     pub ignored: Ignored<'a>,
@@ -71,6 +75,7 @@ impl<'a> Machine<'a> {
         Self {
             program,
             guide: Guide::default(),
+            reduction: Reduction::default(),
             capacity,
             ignored,
             fuses: true,
@@ -167,6 +172,7 @@ impl<'a> Machine<'a> {
         visit: &mut Visitor,
     ) -> ControlFlow<()> {
         let (tail, floor, mut pids) = self.schedule(runner, state);
+        let is_full = runner.reduce(&mut pids);
         let (len, channel_count) = (runner.len, runner.channel_count);
         let is_selective = cursor.is_selective() && runner.holder().is_none();
         let mut after = (cursor.position & PAUSED != 0).then_some(Choice(cursor.position & !(PAUSED | TRUNCATED)));
@@ -192,6 +198,7 @@ impl<'a> Machine<'a> {
                     Edge { actor: pid.into(), takes: [Some(pid.into()), None], ..Edge::new(choice.bits(), action) };
                 // A choice that was enabled without asking for `timeout` shows that it is false.
                 let timeout = Some(*runner.timeout.get_or_insert(false));
+                runner.start_merging(is_full);
                 let done = runner.traverse(choice, tail, &mut edge);
                 // The first edge pays for trying every option, enabled or not.
                 edge.effort += core::mem::take(&mut runner.work) / WORK_PER_FUEL;
@@ -219,6 +226,9 @@ impl<'a> Machine<'a> {
             if error == Error::StateTooLarge && edge.fault.is_none() {
                 cursor.position |= TRUNCATED;
                 return ControlFlow::Continue(());
+            }
+            if matches!(error, Error::FalseHint(_)) {
+                edge.fault = Some(Fault::new(Violation::Runtime, Fault::OF_SEARCH));
             }
             let is_reported = !self.ignored.errors_at.contains(&statement);
             edge.fault = edge.fault.or(is_reported.then(|| Fault::new(Violation::Runtime, statement)));

@@ -2,6 +2,7 @@
 
 use super::Machine;
 use super::event::{Error, Event, Failure, Observer};
+use super::exclusive::Census;
 use crate::memory::bytes;
 use crate::model::program::{HOLDER, Location, PROCESS_COUNT, Program};
 
@@ -60,6 +61,10 @@ pub(super) struct Runner<'a, 'o> {
     /// The laps of the running sequence, and the earlier state of it that a repeat would equal.
     pub laps: u32,
     pub milestone: &'a [u8],
+    pub census: Census,
+    /// How many sticky steps the edge may yet pass, and whether steps of processes that it has not moved may join it.
+    pub sticky_steps: u32,
+    pub merges_bystanders: bool,
     pub observer: Option<&'a mut Observer<'o>>,
 }
 
@@ -94,6 +99,9 @@ impl<'a> Runner<'a, '_> {
             failed: None,
             laps: 0,
             milestone: &[],
+            census: Census::default(),
+            sticky_steps: 0,
+            merges_bystanders: false,
             observer: None,
         }
     }

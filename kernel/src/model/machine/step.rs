@@ -3,17 +3,17 @@
 //! A run stays in one edge while its process has exactly one choice. Where it branches, fails an assertion or has gone
 //! on for long, the edge ends in a transient state, so the store finds repeats and every edge is bounded work.
 
-use super::channels::Direction;
 use super::choices::{Choice, Move};
 use super::event::{Error, Event};
 use super::execute::{Exit, Process};
 use super::runner::{Runner, value, word};
 use crate::model::bytecode::Op;
 use crate::model::program::{HOLDER, Kind, NONE, PROCESS_COUNT, WORK_PER_FUEL};
+use crate::model::reduction::Direction;
 use crate::system::Edge;
 
 /// The steps and laps after which an atomic run is cut.
-const MAX_RUN: u32 = 4096;
+pub(super) const MAX_RUN: u32 = 4096;
 /// The bytes of a suspended sequence's tail before its milestone: the number of suspensions, and `timeout`.
 pub(super) const TAIL_HEADER: usize = 5;
 
@@ -106,14 +106,22 @@ impl<'a> Runner<'a, '_> {
             }
             let control = self.perform(choice);
             edge.effort += 2 * core::mem::take(&mut self.laps) + 1;
-            let pid = match control? {
-                Control::Anyone => break None,
-                Control::Holder(pid) => pid,
+            let (pid, holds) = match control? {
+                Control::Anyone => (choice.mover().pid, false),
+                Control::Holder(pid) => (pid, true),
                 Control::Suspended(pid) => return self.suspend(pid, if is_resuming { tail } else { &[] }),
             };
             (self.timeout, self.milestone, is_resuming) = (Some(false), &[], false);
-            edge.effort += self.location_at(self.base(pid)).work / WORK_PER_FUEL;
-            let Some(next) = self.continuation(pid) else { break None };
+            if holds {
+                edge.effort += self.location_at(self.base(pid)).work / WORK_PER_FUEL;
+            }
+            let Some(next) = holds.then(|| self.continuation(pid)).flatten() else {
+                match self.machine.reduction.reorders.then(|| self.merged_step(pid, edge)).flatten() {
+                    Some(merged) => choice = merged,
+                    None => break None,
+                }
+                continue;
+            };
             // An edge has room for the fairness conditions of two processes.
             let must_cut = !self.machine.fuses
                 || self.failed.is_some()
@@ -190,6 +198,8 @@ impl<'a> Runner<'a, '_> {
         }
         let process = self.named(mover.pid);
         if transition.kind == Kind::Exit {
+            let template = &self.program.templates[self.location_at(process.base).template as usize];
+            self.channel_count -= template.channels.range().len();
             self.state[PROCESS_COUNT] -= 1;
             self.len = process.base;
             self.note_last(mover.pid);
@@ -238,6 +248,7 @@ impl<'a> Runner<'a, '_> {
             _ => return Err(Faulted),
         };
         self.set_location(process.base, location);
+        self.reset_dead_variables(process.base, location);
         self.listening |= self.program.locations[location as usize].listens;
         if !matches!(control, Control::Suspended(_)) {
             self.note_last(process.pid);

@@ -6,7 +6,8 @@ use super::Parser;
 use super::variables::{Base, Reference};
 use crate::lang::promela::limits::model::FIELDS;
 use crate::lang::promela::problem::{Fallible, Problem};
-use crate::model::ir::{Action, Expr, ExprId, Field, Pattern, Role, Type, UnaryOp};
+use crate::model::ir::{Action, Expr, ExprId, Field, Hint, Pattern, Role, Type, UnaryOp};
+use crate::model::reduction::Direction;
 
 impl Parser<'_> {
     pub(super) fn channel(&mut self, reference: Reference) -> Fallible<ExprId> {
@@ -124,12 +125,20 @@ impl Parser<'_> {
 
     /// `xr` or `xs`. Both are hints for a reduction, and change no behaviour.
     pub(super) fn exclusive_use(&mut self) -> Fallible<()> {
-        self.take();
-        for reference in self.list(Self::reference)? {
+        let keyword = self.take();
+        let direction = if self.text(keyword) == "xs" { Direction::Send } else { Direction::Receive };
+        loop {
+            let start = self.position;
+            let reference = self.reference()?;
             if let Base::Scalar(_) = reference.item.base {
-                self.channel(reference)?;
+                let (origin, text) = (self.origin(reference.at), self.quote(start));
+                let (channel, text) = (self.channel(reference)?, format!("{} {text}", self.text(keyword)));
+                let hint = self.process.template.map(|template| Hint { template, channel, direction, origin, text });
+                self.model.hints.extend(hint);
+            }
+            if !self.eat(",") {
+                return Ok(());
             }
         }
-        Ok(())
     }
 }
