@@ -41,7 +41,7 @@ impl Constraint {
 }
 
 /// Adds the literals that a symbol's domain stands for.
-pub(super) fn add_domain(terms: &mut Terms, symbol: Term, literals: &mut List<Term>) -> Fallible<()> {
+pub(crate) fn add_domain(terms: &mut Terms, symbol: Term, literals: &mut List<Term>) -> Fallible<()> {
     let (low, high) = match terms.domain(symbol).cloned() {
         Some(Domain::AtLeast(low)) => (low, None),
         Some(Domain::Range(low, high)) => (low, Some(high)),

@@ -20,7 +20,7 @@ pub use crate::logic::{Domain, Function, Number, Scalar, Sort, Term, Terms, Valu
 pub use crate::memory::{Budget, Fallible, GiveUp, Job, List};
 use arith::farkas;
 pub use bdd::{Bdd, Bdds};
-pub(crate) use constraint::Constraint;
+pub(crate) use constraint::{Constraint, add_domain};
 pub(crate) use enumeration::solutions;
 use implicant::implicant;
 pub(crate) use interpolation::{Separation, interpolate, minimal_core};

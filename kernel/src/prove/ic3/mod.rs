@@ -12,7 +12,7 @@ use super::cegar::Refiner;
 use super::path::Path;
 use super::predicates::is_control;
 use super::problem::{Answer, Problem};
-use crate::logic::{Op, Term, Terms, Valuation};
+use crate::logic::{Op, Substitution, Term, Terms, Valuation};
 use crate::memory::{Fallible, GiveUp, List};
 use crate::solve::project;
 
@@ -79,7 +79,8 @@ impl Ic3<'_, '_> {
                 cube.push(terms.equal(observed, value)?)?;
             }
         } else {
-            for &literal in &project(terms, valuation, formulas, choices)? {
+            let literals = project(terms, valuation, formulas, choices)?;
+            for &literal in &pin_indices(terms, self.problem, literals)? {
                 match (terms.op(literal), terms.operands(literal)) {
                     // As two bounds, of which one may then go.
                     (Op::Equal, &[form, bound])
@@ -181,4 +182,24 @@ impl Ic3<'_, '_> {
         }
         Ok(None)
     }
+}
+
+/// Where an index equals a parameter, speaks of the parameter's cell, which is the same cell in every state.
+fn pin_indices(terms: &mut Terms, problem: &Problem, mut literals: Cube) -> Fallible<Cube> {
+    let mut indices = terms.subterms(&literals)?;
+    indices.retain(|&part| terms.op(part) == Op::Select);
+    let indices = terms.map(&indices, &mut |terms, read| Ok(terms.operands(read)[1]))?;
+    let is_updated = |symbol| problem.rules.iter().flat_map(|rule| &rule.updates).any(|it| problem.variables[it.0 as usize] == symbol);
+    for &index in terms.symbols(&indices)?.iter().filter(|&&index| is_updated(index)) {
+        for &parameter in &terms.symbols(&literals)? {
+            let is_fit = terms.sort(parameter) == terms.sort(index) && !is_updated(parameter);
+            let equation = if is_fit { terms.equal(index, parameter)? } else { Term::FALSE };
+            if literals.contains(&equation) {
+                literals = Substitution::of(terms.budget(), &[index], &[parameter])?.apply_to_all(terms, &literals)?;
+                literals.retain(|&literal| literal != Term::TRUE);
+                literals.push(equation)?;
+            }
+        }
+    }
+    Ok(literals)
 }

@@ -1,8 +1,9 @@
-//! Invariants by guess and check: affine equations, bounds, congruences and token sums. They spare refinement from
+//! Invariants by guess and check: affine equations, bounds, congruences, token sums and barriers. They spare refinement from
 //! unrolling a counting loop for ever.
 //!
 //! Each kind is tried with limited work, and on what the earlier ones established.
 
+mod barriers;
 mod conjecture;
 mod templates;
 mod tokens;
@@ -54,7 +55,17 @@ impl<'a> Inference<'a> {
         self.templates.bounds(terms, Term::TRUE, &mut bounds)?;
         self.establish(terms, bounds, &[], KIND_TICKS / 4).await?;
         self.templates.congruences(terms, &mut congruences)?;
-        self.establish(terms, congruences, &[], CHORE_TICKS).await
+        self.establish(terms, congruences, &[], CHORE_TICKS).await?;
+        self.raise_barriers(terms).await
+    }
+
+    async fn raise_barriers(&mut self, terms: &mut Terms) -> Fallible<()> {
+        let budget = &terms.budget().clone();
+        if self.suffices {
+            return Ok(());
+        }
+        let found = budget.lane(barriers::barriers(terms, self.problem, &self.invariants))?.within(CHORE_TICKS).await?;
+        self.establish(terms, List::new(budget), found.as_deref().unwrap_or_default(), CHORE_TICKS).await
     }
 
     /// Laws that differ from case to case. Returns whether it found any.
