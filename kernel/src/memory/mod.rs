@@ -22,3 +22,7 @@ pub(crate) use charged::{Charge, Index, Map};
 pub(crate) use heap::Heap;
 pub(crate) use stack::Stack;
 pub(crate) use workspace::{Full, Ledger, Workspace};
+
+/// The budget of a check that is given no memory. It is asked for zeroed, so a system backs only the part in use.
+#[cfg(feature = "alloc")]
+pub(crate) const DEFAULT_MEMORY: usize = 256 << 20;

@@ -26,7 +26,7 @@
 //! | `<>[<=k ticks] q` | `q` in this step or a later one, with at most `k` [ticks](Monitor::tick) between them |
 //!
 //! In a rule that is just `[] (p -> <>[<=k] q)`, `[] <>[<=k] q` or `<>[<=k] q`, the bound is a counter and may have any
-//! size. Elsewhere it must be in steps, and at most 64.
+//! size. Elsewhere it is spelt out by `X`, so it must be in steps, and small.
 
 #[cfg(feature = "alloc")]
 mod compile;

@@ -257,6 +257,13 @@ impl<M: AsMut<[u8]>> Search<M> {
         })
     }
 
+    /// One of [`Self::choices`], without a pass over those before it.
+    pub(crate) fn choice(&mut self, index: usize) -> Option<u64> {
+        let (workspace, pipeline) = self.parts();
+        let labels = &pipeline.counterexample.as_ref()?.labels;
+        (index < labels.len()).then(|| labels.get(&workspace, index).choice)
+    }
+
     /// Gives [`Engine::Eda`] a model to sample its first generation from. Call it before [`Self::run`]. Grams that do
     /// not fit in the memory are left out.
     pub fn teach(&mut self, grams: impl IntoIterator<Item = Gram>) {

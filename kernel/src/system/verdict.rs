@@ -11,6 +11,16 @@ pub enum Verdict {
     Inconclusive(Reason),
 }
 
+impl core::fmt::Display for Verdict {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.write_str(match self {
+            Self::Holds => "holds",
+            Self::Violated(_) => "violated",
+            Self::Inconclusive(_) => "inconclusive",
+        })
+    }
+}
+
 /// How a property fails.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "alloc", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]

@@ -37,6 +37,8 @@ pub(super) struct Adapter<'a, M: Machine> {
     /// These are only noted.
     pub passing: u64,
     pub seeks_deadlock: bool,
+    /// Where only reachability matters, an action that changes nothing need not be listed. Machines have many.
+    pub skips_loops: bool,
     pub fairness: Fairness,
     pub notes: &'a Notes,
 }
@@ -68,6 +70,8 @@ struct Listing<'a, 'v> {
     start: Place,
     now: Place,
     wanted: Option<u64>,
+    /// An edge to this state is of no interest.
+    ignored: Option<&'a [u8]>,
     is_paused: bool,
     buffer: &'a mut [u8],
     limit: usize,
@@ -96,7 +100,7 @@ impl Listing<'_, '_> {
         target.pack(&mut writer);
         match writer.finish(self.limit) {
             Some(bytes) if S::IS_LOSSLESS || unpack::<S>(bytes) == target => {
-                self.is_paused = (self.visit)(edge, Some(bytes)).is_break();
+                self.is_paused = Some(bytes) != self.ignored && (self.visit)(edge, Some(bytes)).is_break();
             }
             Some(_) => self.lose(Flaw::Lossy),
             None => self.lose(Flaw::Oversized),
@@ -160,23 +164,31 @@ impl<M: Machine> Adapter<'_, M> {
         })
     }
 
-    /// An edge takes at most two conditions, so an action with more has copies, which a cycle can take in turn.
     #[inline(always)]
     fn each_edge(&self, state: &M::State, mut visit: impl FnMut(&Edge, &M::Action)) {
-        let machine = self.checker.machine;
+        let (machine, is_fair) = (self.checker.machine, self.fairness.count() > 0);
         machine.actions(state, &mut |action| {
             let mut edge = Edge::new(choice::of_action(&action), machine.kind(&action));
             edge.actor = machine.actor(&action);
-            let mut conditions = (self.fairness.count() > 0).then(|| self.conditions(&action));
-            let mut next = || conditions.as_mut()?.next();
-            edge.takes[0] = next();
+            let mut has_copy = is_fair && self.take_conditions(&mut edge, &action);
             loop {
-                edge.takes[1] = edge.takes[0].and_then(|_| next());
                 visit(&edge, &action);
-                let Some(more) = edge.takes[1].and_then(|_| next()) else { break };
-                (edge.takes[0], edge.choice) = (Some(more), edge.choice + 1);
+                if !has_copy {
+                    break;
+                }
+                edge.choice += 1;
+                has_copy = self.take_conditions(&mut edge, &action);
             }
         });
+    }
+
+    /// An edge takes at most two conditions, so an action with more has copies, which a cycle can take in turn. Gives
+    /// this copy its two, and says whether there are more.
+    #[inline(never)]
+    fn take_conditions(&self, edge: &mut Edge, action: &M::Action) -> bool {
+        let mut conditions = self.conditions(action).skip(2 * choice::copy(edge.choice));
+        edge.takes = [conditions.next(), conditions.next()];
+        conditions.next().is_some()
     }
 }
 
@@ -193,7 +205,8 @@ impl<M: Machine> TransitionSystem for Adapter<'_, M> {
         let Checker { machine, state_limit: limit, .. } = *self.checker;
         let (start, wanted, notes) = (Place::from_position(cursor.position), cursor.wanted, self.notes);
         let now = Place { has_lost_edge: start.has_lost_edge, ..Place::default() };
-        let mut listing = Listing { start, now, wanted, is_paused: false, buffer, limit, visit, notes };
+        let ignored = state.filter(|_| self.skips_loops && wanted.is_none());
+        let mut listing = Listing { start, now, wanted, ignored, is_paused: false, buffer, limit, visit, notes };
         let Some(state) = state.map(unpack::<M::State>) else {
             for (state, number) in machine.initial_states().into_iter().zip(0..) {
                 listing.offer(&Edge::new(number << 8, 0), || state);
@@ -244,7 +257,12 @@ impl<M: Machine> TransitionSystem for Adapter<'_, M> {
     }
 
     fn is_valid_end(&self, state: &[u8], _: &mut [u8]) -> bool {
-        !self.seeks_deadlock || self.checker.machine.is_final(&unpack(state))
+        let (machine, mut has_loop) = (self.checker.machine, false);
+        !self.seeks_deadlock || {
+            let state = unpack(state);
+            machine.actions(&state, &mut |_| has_loop = true);
+            has_loop || machine.is_final(&state)
+        }
     }
 
     fn fairness(&self) -> Fairness {

@@ -14,6 +14,10 @@ pub(super) fn of_action(action: &impl Hash) -> u64 {
     hasher.finish() >> 9 << 8
 }
 
+pub(super) fn copy(choice: u64) -> usize {
+    (choice & 0xFF) as usize
+}
+
 /// What [`of_action`] gave for any copy of the edge.
 #[inline(always)]
 pub(super) fn without_copy(choice: u64) -> u64 {

@@ -50,12 +50,7 @@ impl<T> Outcome<T> {
 
 impl<T: Display> Display for Outcome<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let word = match self.verdict {
-            Verdict::Holds => "holds",
-            Verdict::Violated(_) => "violated",
-            Verdict::Inconclusive(_) => "inconclusive",
-        };
-        write!(f, "{}: {word} ({} states)", self.property, self.statistics.states)?;
+        write!(f, "{}: {}", self.property, self.verdict)?;
         self.message().map_or(Ok(()), |message| write!(f, ": {message}"))?;
         self.trace.as_ref().map_or(Ok(()), |trace| write!(f, "\n{trace}"))
     }

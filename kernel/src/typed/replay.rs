@@ -10,21 +10,11 @@ use crate::system::Label;
 /// The choices of a search's witness.
 pub(super) trait Choices {
     fn get(&self, index: usize) -> Option<u64>;
-
-    fn len(&self) -> usize;
-
-    fn last(&self) -> Option<u64> {
-        self.get(self.len().checked_sub(1)?)
-    }
 }
 
 impl<B: AsMut<[u8]>> Choices for RefCell<Search<B>> {
     fn get(&self, index: usize) -> Option<u64> {
-        self.borrow_mut().choices().nth(index)
-    }
-
-    fn len(&self) -> usize {
-        self.borrow_mut().choices().count()
+        self.borrow_mut().choice(index)
     }
 }
 

@@ -6,10 +6,8 @@ use core::ops::Index;
 
 use super::replay::Lines;
 use super::{Checker, Error, Machine, Outcome, Progress, Replay};
+use crate::memory::DEFAULT_MEMORY;
 use crate::system::Verdict;
-
-/// The budget of a check that is given no memory. It is asked for zeroed, so a system backs only the part in use.
-const DEFAULT_MEMORY: usize = 256 << 20;
 
 /// A run of a machine with states `S` and actions `A`.
 #[derive(Clone, Debug, PartialEq, Eq)]

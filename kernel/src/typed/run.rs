@@ -5,7 +5,7 @@ use core::cell::RefCell;
 use super::adapter::{Adapter, Flaw, Notes, members, unpack};
 use super::claim::Reading;
 use super::property::Kind;
-use super::replay::{Choices, Replay};
+use super::replay::Replay;
 use super::temporal::Translations;
 use super::{Checker, Error, Machine, Outcome, Property, choice};
 use crate::search::{Goal, Search, Settings, Statistics};
@@ -15,7 +15,7 @@ use crate::system::{Conditions, Endings, Fairness, Product, Reason, TransitionSy
 const WINDOW: u32 = 63;
 const DEADLOCK: u64 = 1 << WINDOW;
 
-/// A check that can be paused and resumed. It never allocates, unless the machine does.
+/// A check that can be paused and resumed. It allocates only to translate a formula that is given as text.
 pub struct Run<'a, M: Machine, B> {
     plan: Plan<'a, M>,
     /// The memory, until the first search has it.
@@ -97,6 +97,7 @@ impl<'a, M: Machine> Plan<'a, M> {
             targets: if temporal.is_some() { 0 } else { sought & !passing & !DEADLOCK },
             passing,
             seeks_deadlock: sought & DEADLOCK != 0,
+            skips_loops: temporal.is_none(),
             // Every finite run goes on to a fair one, so only cycles care.
             fairness: if goal == Goal::Faults { Fairness::default() } else { self.fairness },
             notes,
@@ -188,7 +189,7 @@ impl<'a, M: Machine, B: AsMut<[u8]>> Run<'a, M, B> {
         self.traced = match verdict {
             Verdict::Violated(Violation::Deadlock) => DEADLOCK,
             Verdict::Violated(Violation::Assertion) => {
-                search.last().and_then(choice::property).map_or(0, |index| 1 << index)
+                search.borrow_mut().choices().last().and_then(choice::property).map_or(0, |index| 1 << index)
             }
             Verdict::Violated(_) => sought,
             _ => 0,

@@ -1,5 +1,8 @@
 //! A temporal property made ready: its automaton, and the predicate behind each of its propositions.
 
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
 use super::claim::Automaton;
 use super::property::Kind;
 use super::{Error, Machine, Predicate, Property};
@@ -8,7 +11,7 @@ use super::{Error, Machine, Predicate, Property};
 #[derive(Debug, Default)]
 pub(super) struct Translations {
     #[cfg(feature = "alloc")]
-    bytes: alloc::vec::Vec<alloc::vec::Vec<u8>>,
+    bytes: Vec<Vec<u8>>,
 }
 
 impl Translations {
@@ -16,7 +19,7 @@ impl Translations {
     pub fn new<M: Machine>(properties: &[Property<M>]) -> Result<Self, Error> {
         let translations = Self {
             #[cfg(feature = "alloc")]
-            bytes: properties.iter().map(translate).collect::<Result<_, _>>()?,
+            bytes: translate(properties)?,
         };
         (0..properties.len()).try_for_each(|index| translations.temporal(properties, index).map(drop))?;
         Ok(translations)
@@ -52,10 +55,17 @@ impl Translations {
 }
 
 #[cfg(feature = "alloc")]
-fn translate<M: Machine>(property: &Property<M>) -> Result<alloc::vec::Vec<u8>, Error> {
-    let Kind::Text(text, named) = property.kind else { return Ok(alloc::vec::Vec::new()) };
-    let names: alloc::vec::Vec<&str> = named.iter().map(|predicate| predicate.0).collect();
-    super::compile::compile_titled(property.name, text, Some(&names)).map_err(|error| Error::Formula(error.into()))
+fn translate<M: Machine>(properties: &[Property<M>]) -> Result<Vec<Vec<u8>>, Error> {
+    let mut all = Vec::new();
+    for (index, property) in properties.iter().enumerate() {
+        if let Kind::Text(text, named) = property.kind {
+            let names: Vec<&str> = named.iter().map(|predicate| predicate.0).collect();
+            let compiled = super::compile::compile_titled(property.name, text, Some(&names));
+            all.resize(index, Vec::new());
+            all.push(compiled.map_err(|error| Error::Formula(error.into()))?);
+        }
+    }
+    Ok(all)
 }
 
 pub(super) struct Temporal<'a, M: Machine> {

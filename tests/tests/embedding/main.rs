@@ -1,5 +1,6 @@
-//! The kernel as a library: machines written in Rust, the run-time monitor, and the memory budget.
+//! The kernel as a library: models as text, machines written in Rust, the run-time monitor, and the memory budget.
 
+mod budget;
 mod monitor;
 mod oracle;
 mod typed;

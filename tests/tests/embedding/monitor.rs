@@ -153,7 +153,7 @@ fn any_jumble_of_tokens_is_compiled_or_refused() {
     assert!(compiled.count() > 100);
 }
 
-const FIXTURE: &[u8] = include_bytes!("../../fixtures/rules.v1.monitor");
+pub const FIXTURE: &[u8] = include_bytes!("../../fixtures/rules.v1.monitor");
 
 #[test]
 fn stored_rules_still_load_and_are_followed_apart() {

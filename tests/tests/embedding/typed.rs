@@ -159,6 +159,16 @@ fn a_failed_assertion_prints_the_counterexample() {
 }
 
 #[test]
+fn an_action_that_changes_nothing_is_no_deadlock_but_a_cycle() {
+    let properties = [Property::eventually("two", |_, &it| it == 2)];
+    let report = Checker::new(&Chain(vec![1u8, 1]), &properties).check_in(memory()).unwrap();
+    assert_eq!(
+        report.to_string(),
+        "deadlock: holds\ntwo: violated: this infinite run breaks it\n   0. 1\n      then, for ever:\n   1. 1 -> 1\n"
+    );
+}
+
+#[test]
 fn there_may_be_any_number_of_properties() {
     let properties: Vec<Property<Chain<u8>>> =
         (0..130).map(|it| Property::always("", if it % 7 == 0 { |_, &it| it < 2 } else { |_, _| true })).collect();

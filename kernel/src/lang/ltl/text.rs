@@ -250,7 +250,10 @@ impl<'a> Parsed<'a> {
 
     /// The error for a formula that is beyond the limits of translation.
     pub fn too_large(&self) -> Diagnostic {
-        self.remark(Severity::Error, "this formula is too large to translate").with_help("split it into several")
+        self.remark(Severity::Error, "this formula is too large to translate").with_help(match self.bounds.len() {
+            0 => "split it into several",
+            _ => "split it into several, or lower a bound: one that is spelt out can double the work with each step",
+        })
     }
 
     /// A diagnostic about the whole formula.
