@@ -37,7 +37,7 @@ pub(crate) async fn prove(
     terms: Terms,
     problem: &Problem,
     strategy: Strategy,
-    journal: &Journal,
+    journal: &Journal<'_>,
 ) -> Fallible<Concluded> {
     let prover = Prover { problem, journal };
     let Finding { mut terms, claim, method, states } = prover.find(terms, strategy).await?;

@@ -1,6 +1,6 @@
 //! How the prover came to its answer, in the model's own words. A host can read it while the prover is paused.
 
-use alloc::{string::String, sync::Arc, vec::Vec};
+use alloc::{string::String, vec::Vec};
 
 use serde::Serialize;
 use try_lock::TryLock;
@@ -107,32 +107,37 @@ pub struct AbstractEdge {
 }
 
 /// Like a trace, it is part of the report, and so outside the budget. Its size is bounded.
-pub(crate) struct Journal {
-    pub relation: Arc<Relation>,
-    pub notation: Notation,
-    pub draws: bool,
+#[derive(Default)]
+pub(crate) struct Log {
     pub unrolling: Progress,
     reasoning: TryLock<Reasoning>,
 }
 
-impl Journal {
-    pub fn new(relation: Arc<Relation>, notation: Notation, draws: bool) -> Self {
-        Self { relation, notation, draws, unrolling: Progress::default(), reasoning: TryLock::default() }
-    }
-
+impl Log {
     pub fn read(&self) -> Reasoning {
-        let cleared = self.unrolling.cleared();
-        Reasoning { cleared, ..self.reasoning.try_lock().map(|reasoning| reasoning.clone()).unwrap_or_default() }
+        let reasoning = self.reasoning.try_lock().map(|reasoning| reasoning.clone());
+        Reasoning { cleared: self.unrolling.cleared(), ..reasoning.unwrap_or_default() }
     }
 
     /// The number of the round that is under way.
     pub fn round(&self) -> u32 {
         self.reasoning.try_lock().and_then(|reasoning| Some(reasoning.rounds.last()?.number as u32)).unwrap_or(0)
     }
+}
 
+/// Writes to a log.
+pub(crate) struct Journal<'a> {
+    pub relation: &'a Relation,
+    pub notation: Notation,
+    /// Whether small abstractions are drawn.
+    pub draws: bool,
+    pub log: &'a Log,
+}
+
+impl Journal<'_> {
     /// Lanes run one at a time and never pause in here, so the lock is always free.
     fn write(&self, change: impl FnOnce(&mut Reasoning)) {
-        if let Some(mut reasoning) = self.reasoning.try_lock() {
+        if let Some(mut reasoning) = self.log.reasoning.try_lock() {
             change(&mut reasoning);
         }
     }
@@ -143,7 +148,7 @@ impl Journal {
 
     pub(super) fn texts(&self, terms: &Terms, formulas: &[Term]) -> Vec<String> {
         let text =
-            |&formula| self.notation.write(&self.relation, terms, formula, MAX_TEXT).unwrap_or_else(|| "…".into());
+            |&formula| self.notation.write(self.relation, terms, formula, MAX_TEXT).unwrap_or_else(|| "…".into());
         formulas.iter().take(MAX_LISTED).map(text).collect()
     }
 

@@ -62,7 +62,7 @@ impl Finding {
 #[derive(Clone, Copy)]
 pub(super) struct Prover<'a> {
     pub problem: &'a Problem,
-    pub journal: &'a Journal,
+    pub journal: &'a Journal<'a>,
 }
 
 impl<'a> Prover<'a> {
@@ -110,7 +110,7 @@ impl<'a> Prover<'a> {
     }
 
     fn bmc(self, depth: u32) -> Bmc<'a> {
-        Bmc { problem: self.problem, depth, progress: &self.journal.unrolling }
+        Bmc { problem: self.problem, depth, progress: &self.journal.log.unrolling }
     }
 
     async fn unroll(self, terms: &Terms, depth: u32) -> Fallible<Finding> {
@@ -133,7 +133,7 @@ impl<'a> Prover<'a> {
     }
 
     async fn infer_and_prove(self, terms: &Terms) -> Fallible<Finding> {
-        let (budget, relation, mut terms) = (terms.budget(), &self.journal.relation, terms.copy(terms.budget())?);
+        let (budget, relation, mut terms) = (terms.budget(), self.journal.relation, terms.copy(terms.budget())?);
         let mut inference = Inference::new(&mut terms, self.problem, relation, &[])?;
         inference.globally(&mut terms, &relation.hints).await?;
         let invariants = &*inference.invariants;
@@ -169,7 +169,7 @@ impl<'a> Prover<'a> {
 
     async fn infer_by_cases(self, terms: &Terms, known: &[Term]) -> Fallible<Finding> {
         let mut terms = terms.copy(terms.budget())?;
-        let mut inference = Inference::new(&mut terms, self.problem, &self.journal.relation, known)?;
+        let mut inference = Inference::new(&mut terms, self.problem, self.journal.relation, known)?;
         if !inference.by_cases(&mut terms).await? {
             return Err(GiveUp::Undecided);
         }

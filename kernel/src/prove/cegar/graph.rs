@@ -26,7 +26,7 @@ pub(super) async fn draw(
     problem: &Problem,
     meanings: &[Term],
     run: Option<(&Witness, usize)>,
-    journal: &Journal,
+    journal: &Journal<'_>,
 ) -> Fallible<AbstractGraph> {
     let budget = &terms.budget().clone();
     let mut states = solutions(terms, problem.initial, &problem.variables, MAX_STATES).await?;

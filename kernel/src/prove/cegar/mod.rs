@@ -22,7 +22,7 @@ pub(super) struct Refiner<'a> {
     pub predicates: List<Term>,
     /// `None` to give up at the first spurious path.
     pub separation: Option<Separation>,
-    pub journal: &'a Journal,
+    pub journal: &'a Journal<'a>,
 }
 
 impl Refiner<'_> {

@@ -189,7 +189,9 @@ fn pin_indices(terms: &mut Terms, problem: &Problem, mut literals: Cube) -> Fall
     let mut indices = terms.subterms(&literals)?;
     indices.retain(|&part| terms.op(part) == Op::Select);
     let indices = terms.map(&indices, &mut |terms, read| Ok(terms.operands(read)[1]))?;
-    let is_updated = |symbol| problem.rules.iter().flat_map(|rule| &rule.updates).any(|it| problem.variables[it.0 as usize] == symbol);
+    let is_updated = |symbol| {
+        problem.rules.iter().flat_map(|rule| &rule.updates).any(|it| problem.variables[it.0 as usize] == symbol)
+    };
     for &index in terms.symbols(&indices)?.iter().filter(|&&index| is_updated(index)) {
         for &parameter in &terms.symbols(&literals)? {
             let is_fit = terms.sort(parameter) == terms.sort(index) && !is_updated(parameter);

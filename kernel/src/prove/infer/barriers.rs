@@ -63,10 +63,12 @@ async fn separate(terms: &mut Terms, problem: &Problem, system: &mut Smt, litera
             let mut effect = problem.effect(rule)?;
             let after = effect.apply(terms, sum)?;
             let falls = terms.less(after, sum)?;
-            refuter = (falls != Term::FALSE && system.check(terms, &[rule.guard, falls]).await?).then_some(Some(effect));
+            refuter =
+                (falls != Term::FALSE && system.check(terms, &[rule.guard, falls]).await?).then_some(Some(effect));
         }
         let Some(mut effect) = refuter else { return Ok(Some(barrier)) };
-        let (mut example, mut shortfall) = (system.model(terms)?, Linear::constant(budget, i32::from(effect.is_none()).into()));
+        let (mut example, mut shortfall) =
+            (system.model(terms)?, Linear::constant(budget, i32::from(effect.is_none()).into()));
         for &(quantity, weight) in &parts {
             let after = effect.as_mut().map(|effect| effect.apply(terms, quantity)).transpose()?;
             let loss = after.map_or((zero, quantity), |after| (quantity, after));
