@@ -179,7 +179,8 @@ impl Retrace {
             {
                 cheapest = Some((edge.cost, edge.label()));
             }
-            ControlFlow::Continue(())
+            // The search may have stopped long before the last of very many edges.
+            if cheapest.is_some_and(|(cost, _)| cost <= 1) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         cheapest
     }

@@ -155,4 +155,8 @@ pub enum Cut {
     Proposition,
     /// Only some of the edges were tried.
     Sampled,
+    /// A step or an initial state may have more values than can be listed, so only some were.
+    Unlisted,
+    /// A number or an array outgrew what a state can hold.
+    Overflow,
 }

@@ -8,6 +8,7 @@ use super::lexer::NAME;
 use super::limits::{CELLS, INDICES, TYPE_DEPTH};
 use super::{At, Fallible, Reader};
 use crate::logic::{Domain, Number, Scalar, Sort, Term};
+use crate::model::relation::exact::Exact;
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Type {
@@ -256,7 +257,8 @@ impl Reader<'_> {
     /// A member of an index type, as it is written.
     pub(super) fn spell(&self, member: &Value) -> String {
         let enumeration = if let Type::Enumeration(id) = member.ty { Some(id) } else { None };
-        self.relation.spell(&self.relation.terms, member.term(), enumeration)
+        let number = self.relation.terms.number_of(member.term()).cloned();
+        number.map_or(Exact::Truth(member.term() == Term::TRUE), Exact::Number).spell(self.relation.names(enumeration))
     }
 
     /// The values of a cell.

@@ -89,7 +89,11 @@ pub(crate) fn in_domain(terms: &mut Terms, term: Term, symbol: Term) -> Fallible
         Some(Domain::Range(low, high)) => (low, Some(high)),
         _ => return Ok(Term::TRUE),
     };
-    let above = terms.number(&low).and_then(|low| terms.at_most(low, term))?;
-    let below = high.map_or(Ok(Term::TRUE), |high| terms.number(&high).and_then(|high| terms.at_most(term, high)))?;
+    between(terms, term, &low, high.as_ref())
+}
+
+pub(crate) fn between(terms: &mut Terms, term: Term, low: &Number, high: Option<&Number>) -> Fallible<Term> {
+    let above = terms.number(low).and_then(|low| terms.at_most(low, term))?;
+    let below = high.map_or(Ok(Term::TRUE), |high| terms.number(high).and_then(|high| terms.at_most(term, high)))?;
     terms.and(above, below)
 }

@@ -4,8 +4,10 @@
 //! variables, an enumeration is a range from 0, and uninterpreted functions keep one meaning throughout a run.
 
 pub(crate) mod definitions;
+pub(crate) mod exact;
 mod notation;
 pub(crate) mod notes;
+pub(crate) mod stepper;
 
 use alloc::{string::String, vec::Vec};
 

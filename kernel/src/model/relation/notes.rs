@@ -1,9 +1,9 @@
 //! What traces and trails need to know of a relation's source, and engines do not.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{string::String, vec::Vec};
 
 use super::Relation;
-use crate::logic::{Number, Op, Sort, Term, Terms};
+use crate::logic::{Number, Term};
 use crate::model::ir::{Origin, StatementId};
 
 #[derive(Clone, Debug, Default)]
@@ -60,20 +60,8 @@ impl Hazard {
 }
 
 impl Relation {
-    /// A constant of `terms`, as a person would read it. An array is its stored cells and then what all others hold.
-    pub fn spell(&self, terms: &Terms, value: Term, enumeration: Option<u32>) -> String {
-        if let Sort::Array(_) = terms.sort(value) {
-            let (mut cells, mut rest) = (Vec::new(), value);
-            while let (Op::Store, &[before, index, cell]) = (terms.op(rest), terms.operands(rest)) {
-                cells.push(format!("{}: {}", self.spell(terms, index, None), self.spell(terms, cell, None)));
-                rest = before;
-            }
-            cells.reverse();
-            cells.extend(terms.operands(rest).first().map(|&cell| format!("else {}", self.spell(terms, cell, None))));
-            return format!("[{}]", cells.join(", "));
-        }
-        let Some(number) = terms.number_of(value) else { return format!("{}", value == Term::TRUE) };
-        let name = |id: u32| self.enumerations[id as usize].get(usize::try_from(number.to_i64()?).ok()?).cloned();
-        enumeration.and_then(name).unwrap_or_else(|| format!("{number}"))
+    /// The names of an enumeration's values; none for any other type.
+    pub fn names(&self, enumeration: Option<u32>) -> &[String] {
+        enumeration.map_or(&[], |id| &self.enumerations[id as usize])
     }
 }
