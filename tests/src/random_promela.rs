@@ -3,6 +3,9 @@
 //! Each seed switches on some features of the language, so that the rare ones do not drown the rest. Values stay below
 //! 3 and processes few, so most models have at most a few thousand states.
 
+// The kernel's own tests, which have no prelude of `std`, use this file too.
+use std::{format, string::String, string::ToString, vec::Vec};
+
 /// The text of a model with `ltl` blocks, and perhaps a never claim and labels.
 pub fn random_promela(seed: u64) -> String {
     let mut dice = Dice(seed.wrapping_mul(0x2545_F491_4F6C_DD1D));

@@ -6,8 +6,8 @@ mod boolean;
 mod linear;
 mod natural;
 mod number;
-mod smtlib;
 mod sequences;
+mod smtlib;
 mod substitution;
 mod terms;
 #[cfg(test)]

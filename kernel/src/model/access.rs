@@ -112,7 +112,7 @@ pub(crate) fn printed(pieces: &[Piece]) -> impl Iterator<Item = ExprId> {
     pieces.iter().filter_map(|piece| if let Piece::Value(value, _) = piece { Some(*value) } else { None })
 }
 
-fn pattern_operands(pattern: &Pattern) -> impl Iterator<Item = ExprId> {
+pub(crate) fn pattern_operands(pattern: &Pattern) -> impl Iterator<Item = ExprId> {
     let matched =
         pattern.fields.iter().filter_map(|field| if let Field::Match(value) = field { Some(*value) } else { None });
     [pattern.channel].into_iter().chain(matched)

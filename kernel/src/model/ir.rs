@@ -3,7 +3,7 @@
 //! A front end resolves all that is particular to its language. Records are flattened into variables, and structured
 //! control into locations, so every transition here is one step of a trace.
 
-use alloc::{string::String, sync::Arc, vec::Vec};
+use alloc::{format, string::String, sync::Arc, vec::Vec};
 
 use super::formula::Formula;
 use super::reduction::Direction;
@@ -126,6 +126,18 @@ pub(crate) struct Variable {
     pub channel: Option<ChannelShape>,
     /// The author says that the value does not matter between steps. It is believed only where that can be proved.
     pub transient: bool,
+}
+
+impl Variable {
+    /// Its name with the indices of one element.
+    pub fn element_name(&self, mut element: u32) -> String {
+        let mut parts: Vec<String> = self.name.split("[]").map(String::from).collect();
+        for (part, &len) in parts.iter_mut().zip(&self.dimensions).rev() {
+            *part += &format!("[{}]", element % len);
+            element /= len;
+        }
+        parts.concat()
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -39,16 +39,6 @@ pub(super) fn enumerator(model: &ir::Model, enumeration: u32, value: i32) -> Str
     names.get((value as usize).wrapping_sub(1)).cloned().unwrap_or_else(|| value.to_string())
 }
 
-/// The variable's name with the indices of one element.
-fn element_name(variable: &ir::Variable, mut element: u32) -> String {
-    let mut parts: Vec<String> = variable.name.split("[]").map(String::from).collect();
-    for (part, &len) in parts.iter_mut().zip(&variable.dimensions).rev() {
-        *part += &format!("[{}]", element % len);
-        element /= len;
-    }
-    parts.concat()
-}
-
 impl<'a> Snapshot<'a> {
     /// An empty state has nothing in it.
     pub fn new(model: &'a Model, state: &'a [u8]) -> Self {
@@ -91,7 +81,7 @@ impl<'a> Snapshot<'a> {
             || if number == 0 { "no channel".into() } else { format!("channel {number}") },
             |channel| {
                 let (variable, element) = self.model.0.bytecode.layout.declarers[channel.index];
-                element_name(&self.model.ir().variables[variable.index()], element)
+                self.model.ir().variables[variable.index()].element_name(element)
             },
         )
     }
@@ -135,7 +125,7 @@ impl<'a> Snapshot<'a> {
     fn value(&self, owner: Owner, id: VariableId, element: u32) -> Value {
         let variable = &self.model.ir().variables[id.index()];
         let value = self.show(variable.ty, self.read(owner, id, element));
-        Value { name: element_name(variable, element), pid: owner.pid, value }
+        Value { name: variable.element_name(element), pid: owner.pid, value }
     }
 
     fn cells(&self, owner: Owner) -> impl Iterator<Item = (VariableId, u32)> {
@@ -191,7 +181,7 @@ impl<'a> Snapshot<'a> {
         let describe = |element| match variable.ty {
             Type::Channel => {
                 let number = self.read(owner, cell.variable, element);
-                let is_alias = self.channel_name(number) != element_name(variable, element);
+                let is_alias = self.channel_name(number) != variable.element_name(element);
                 is_alias
                     .then(|| self.value(owner, cell.variable, element))
                     .into_iter()

@@ -4,6 +4,7 @@
 //! variables, an enumeration is a range from 0, and uninterpreted functions keep one meaning throughout a run.
 
 pub(crate) mod definitions;
+pub(crate) mod encode;
 pub(crate) mod exact;
 mod notation;
 pub(crate) mod notes;
