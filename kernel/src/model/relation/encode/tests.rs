@@ -84,9 +84,8 @@ fn compare(model: &Model, most: usize) -> Result<usize, Unsupported> {
         let mut shown = String::new();
         for (variable, &value) in relation.variables.iter().zip(&state) {
             values.bind(&relation.terms, variable.symbol, value).unwrap();
-            let word = relation.terms.word_of(value).map(|word| format!("{word}"));
-            let text = word.unwrap_or_else(|| relation.spell(&relation.terms, value, variable.enumeration));
-            shown += &format!("{} = {text}, ", variable.name);
+            let number = relation.terms.number_of(value).cloned().or(relation.terms.word_of(value).map(Into::into));
+            shown += &format!("{} = {}, ", variable.name, number.unwrap());
         }
         let expected = edges(machine, Some(&bytes), scratch);
         let mut holds = |formula| values.holds(&mut relation.terms, formula).unwrap();
