@@ -6,6 +6,7 @@ use serde::Serialize;
 use try_lock::TryLock;
 
 use super::bmc::Progress;
+use super::problem::Problem;
 use crate::logic::{Term, Terms};
 use crate::model::relation::{Notation, Relation};
 
@@ -28,6 +29,9 @@ pub struct Reasoning {
     pub rounds: Vec<Round>,
     /// Bounded model checking showed that no counterexample has fewer steps than this.
     pub cleared: u32,
+    /// The last abstraction that was built, in NuSMV's language, if abstractions were asked for.
+    #[serde(skip)]
+    pub smv: Option<String>,
 }
 
 /// A way to a symbolic verdict.
@@ -125,12 +129,15 @@ impl Log {
     }
 }
 
+/// Writes an abstract problem as text, given what its variables stand for.
+pub(crate) type Exporter = fn(&Journal, &mut Terms, &Problem, &[Term]) -> Option<String>;
+
 /// Writes to a log.
 pub(crate) struct Journal<'a> {
     pub relation: &'a Relation,
     pub notation: Notation,
-    /// Whether small abstractions are drawn.
-    pub draws: bool,
+    /// If there is one, abstractions are kept: the last as its text, and the small ones as graphs.
+    pub exporter: Option<Exporter>,
     pub log: &'a Log,
 }
 
@@ -146,7 +153,7 @@ impl Journal<'_> {
         self.write(|reasoning| _ = reasoning.rounds.last_mut().map(change));
     }
 
-    pub(super) fn texts(&self, terms: &Terms, formulas: &[Term]) -> Vec<String> {
+    pub fn texts(&self, terms: &Terms, formulas: &[Term]) -> Vec<String> {
         let text =
             |&formula| self.notation.write(self.relation, terms, formula, MAX_TEXT).unwrap_or_else(|| "…".into());
         formulas.iter().take(MAX_LISTED).map(text).collect()
@@ -166,6 +173,11 @@ impl Journal<'_> {
             rounds.truncate(MAX_ROUNDS - 1);
             rounds.push(Round { number, predicates: self.texts(terms, predicates), ..Round::default() });
         });
+    }
+
+    pub(super) fn abstracted(&self, terms: &mut Terms, problem: &Problem, meanings: &[Term]) {
+        let smv = self.exporter.and_then(|export| export(self, terms, problem, meanings));
+        self.write(|reasoning| reasoning.smv = smv);
     }
 
     pub(super) fn searched(&self, states: f64, graph: Option<AbstractGraph>) {

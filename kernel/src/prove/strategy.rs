@@ -1,7 +1,7 @@
 //! Which methods run, and in what shares. Each has a lane and a copy of the terms; the first answer wins.
 
 use super::bmc::{Bmc, Horizon};
-use super::cegar::{Cegar, Refiner};
+use super::cegar::{Refiner, cegar};
 use super::ic3::ic3;
 use super::infer::Inference;
 use super::journal::{Journal, Method};
@@ -79,7 +79,7 @@ impl<'a> Prover<'a> {
             }
             Strategy::Textbook(textbook) => {
                 let mut refiner = self.refiner(&terms, textbook)?;
-                let answer = Cegar::new(&terms, usize::MAX).run(&mut terms, &mut refiner, &[]).await?;
+                let answer = cegar(&mut terms, &mut refiner, &[], usize::MAX).await?;
                 return Ok(Finding::new(terms, answer, Method::Abstraction));
             }
             Strategy::Bmc { depth, inducts } => {
@@ -152,7 +152,7 @@ impl<'a> Prover<'a> {
     async fn abstract_and_refine(self, terms: &Terms, invariants: &[Term]) -> Fallible<Finding> {
         let (budget, mut terms) = (terms.budget(), terms.copy(terms.budget())?);
         let mut refiner = self.refiner(&terms, Textbook { is_given: false, separation: Some(Separation::Sum) })?;
-        let work = async { Cegar::new(&terms, MOST_SOLUTIONS).run(&mut terms, &mut refiner, invariants).await };
+        let work = cegar(&mut terms, &mut refiner, invariants, MOST_SOLUTIONS);
         let answer = budget.lane(work)?.within(ABSTRACTION_TICKS).await?;
         if let Some(answer) = answer {
             return Ok(Finding::new(terms, answer, Method::Abstraction));

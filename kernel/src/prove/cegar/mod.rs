@@ -42,48 +42,42 @@ impl Refiner<'_> {
     }
 }
 
-pub(super) struct Cegar {
-    abstraction: Abstraction,
-    /// The last abstract problem, and what its variables stand for.
-    pub last: Option<(Problem, List<Term>)>,
-}
-
-impl Cegar {
-    /// It gives up on an abstraction in which one step has more solutions than these.
-    pub fn new(terms: &Terms, most_solutions: usize) -> Self {
-        Self { abstraction: Abstraction::new(terms.budget(), most_solutions), last: None }
-    }
-
-    /// `invariants` are inductive together. They strengthen every step, and the answer.
-    pub async fn run(&mut self, terms: &mut Terms, refiner: &mut Refiner<'_>, invariants: &[Term]) -> Fallible<Answer> {
-        let (budget, journal) = (&terms.budget().clone(), refiner.journal);
-        loop {
-            journal.start_round(terms, &refiner.predicates);
-            let built = self.abstraction.build(terms, refiner.problem, &refiner.predicates, invariants).await?;
-            let (finite, meanings) = &*self.last.insert(built);
-            let Reached { answer, states, .. } = reach(terms, finite).await?;
-            let run = match &answer {
-                Answer::Run { witness, target, .. } => {
-                    Some((witness, witness.rules.len() - usize::from(finite.targets[*target as usize].rule.is_some())))
-                }
-                Answer::Invariant(_) => None,
-            };
-            let graph = match journal.draws && states <= graph::MAX_STATES as f64 {
-                true => budget.lane(graph::draw(terms, finite, meanings, run, journal))?.within(DRAWING_TICKS).await?,
-                false => None,
-            };
-            journal.searched(states, graph);
-            match answer {
-                Answer::Invariant(reached) => {
-                    let mut parts = List::of(budget, invariants)?;
-                    parts.push(Substitution::of(budget, &finite.variables, meanings)?.apply(terms, reached)?)?;
-                    return terms.all(&parts).map(Answer::Invariant);
-                }
-                Answer::Run { ref witness, target, .. } => {
-                    let rules = List::of(budget, &witness.rules[..run.map_or(0, |run| run.1)])?;
-                    if let Some(answer) = refiner.judge(terms, &Path { rules, target }).await? {
-                        return Ok(answer);
-                    }
+/// `invariants` are inductive together. They strengthen every step, and the answer. It gives up on an abstraction in
+/// which one step has more than `most_solutions`.
+pub(super) async fn cegar(
+    terms: &mut Terms,
+    refiner: &mut Refiner<'_>,
+    invariants: &[Term],
+    most_solutions: usize,
+) -> Fallible<Answer> {
+    let (budget, journal) = (&terms.budget().clone(), refiner.journal);
+    let mut abstraction = Abstraction::new(budget, most_solutions);
+    loop {
+        journal.start_round(terms, &refiner.predicates);
+        let (finite, meanings) = &abstraction.build(terms, refiner.problem, &refiner.predicates, invariants).await?;
+        journal.abstracted(terms, finite, meanings);
+        let Reached { answer, states, .. } = reach(terms, finite).await?;
+        let run = match &answer {
+            Answer::Run { witness, target, .. } => {
+                Some((witness, witness.rules.len() - usize::from(finite.targets[*target as usize].rule.is_some())))
+            }
+            Answer::Invariant(_) => None,
+        };
+        let graph = match journal.exporter.is_some() && states <= graph::MAX_STATES as f64 {
+            true => budget.lane(graph::draw(terms, finite, meanings, run, journal))?.within(DRAWING_TICKS).await?,
+            false => None,
+        };
+        journal.searched(states, graph);
+        match answer {
+            Answer::Invariant(reached) => {
+                let mut parts = List::of(budget, invariants)?;
+                parts.push(Substitution::of(budget, &finite.variables, meanings)?.apply(terms, reached)?)?;
+                return terms.all(&parts).map(Answer::Invariant);
+            }
+            Answer::Run { ref witness, target, .. } => {
+                let rules = List::of(budget, &witness.rules[..run.map_or(0, |run| run.1)])?;
+                if let Some(answer) = refiner.judge(terms, &Path { rules, target }).await? {
+                    return Ok(answer);
                 }
             }
         }
