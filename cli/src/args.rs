@@ -7,6 +7,7 @@ use std::time::Duration;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use gimlet_kernel::{Engine, Options};
 
+use crate::commands::{CompileArgs, CompileMonitorArgs};
 use crate::eda::EdaArgs;
 use crate::exit::Failure;
 
@@ -41,12 +42,16 @@ pub enum Command {
     Replay(ReplayArgs),
     /// Show one run of a model, chosen at random or by you
     Simulate(SimulateArgs),
+    /// Make an image of a model and its properties, to check in firmware
+    Compile(CompileArgs),
+    /// Turn LTL formulas into the rules of a run-time monitor
+    CompileMonitor(CompileMonitorArgs),
     /// Write a model's state graph for other tools
     Export(ExportArgs),
 }
 
 /// What every command needs to read a model.
-#[derive(Debug, Args)]
+#[derive(Debug, Default, Args)]
 pub struct ModelArgs {
     /// The model's file, or - for standard input
     #[arg(value_name = "MODEL")]

@@ -1,7 +1,7 @@
 //! Prepares a file that is to appear whole or not at all, and never in place of a source file.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -32,6 +32,15 @@ pub fn draft(path: &Path, extension: &str, sources: &Sources) -> io::Result<(Nam
     }
     let draft = tempfile::Builder::new().prefix(".gimlet").make_in(folder, |path| File::create_new(path))?;
     Ok((draft, target))
+}
+
+pub fn save(path: &Path, extension: &str, bytes: &[u8], sources: &Sources) -> io::Result<()> {
+    let (mut draft, target) = draft(path, extension, sources)?;
+    let file = draft.as_file_mut();
+    file.write_all(bytes)?;
+    file.sync_all()?;
+    draft.persist(target)?;
+    Ok(())
 }
 
 fn require_replaceable(path: &Path, metadata: &fs::Metadata, own: &str, sources: &Sources) -> io::Result<()> {

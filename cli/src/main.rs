@@ -6,6 +6,7 @@ mod draft;
 mod eda;
 mod exit;
 mod files;
+mod image;
 mod interrupt;
 mod memory;
 mod show;
@@ -28,6 +29,8 @@ fn main() -> ExitCode {
             Command::Check(args) => (args.json, commands::check(&args, started)),
             Command::Replay(args) => (false, commands::replay(&args)),
             Command::Simulate(args) => (false, commands::simulate(&args)),
+            Command::Compile(args) => (args.json, commands::compile(&args)),
+            Command::CompileMonitor(args) => (false, commands::compile_monitor(&args)),
             Command::Export(args) => (false, commands::export(&args, started)),
         },
         Err(error) if error.use_stderr() && args::mention_json() => (true, Err(Failure::usage(&error))),

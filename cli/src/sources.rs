@@ -6,12 +6,13 @@ use std::sync::mpsc;
 use std::time::Instant;
 use std::{fs, io, iter, thread};
 
+use gimlet_kernel::image::{Image, OwnedImage};
 use gimlet_kernel::{Diagnostic, Includes, Model, Source, SourceFile};
 use same_file::Handle;
 
 use crate::args::{Language, ModelArgs};
 use crate::exit::{Failure, cause};
-use crate::files;
+use crate::{files, image};
 
 const MAX_SOURCE_BYTES: u64 = 16 << 20;
 const MAX_GRAPH_BYTES: u64 = 512 << 20;
@@ -48,6 +49,12 @@ impl ModelArgs {
     }
 }
 
+/// What the command line names as the model.
+pub enum Input {
+    Text(SourceFile),
+    Image(OwnedImage),
+}
+
 /// The files of one model.
 pub struct Sources<'a> {
     args: &'a ModelArgs,
@@ -64,18 +71,31 @@ impl<'a> Sources<'a> {
     }
 
     /// The file that the command line names as the model.
-    pub fn main(&mut self) -> Result<SourceFile, Failure> {
+    pub fn input(&mut self) -> Result<Input, Failure> {
         self.require_supported()?;
-        let limit = self.args.max_bytes();
-        let file = if self.args.is_standard_input() {
-            let bytes = wait_until(self.deadline, move || files::read_to_end(io::stdin(), limit));
-            bytes.map(|bytes| SourceFile::new(STANDARD_INPUT, files::decode(bytes)))
+        let (args, limit) = (self.args, self.args.max_bytes());
+        let bytes = if args.is_standard_input() {
+            wait_until(self.deadline, move || files::read_to_end(io::stdin(), limit))
         } else {
-            self.read(&self.args.path)
+            self.read_bytes(&args.path, if image::is_image(&args.path) { MAX_GRAPH_BYTES } else { limit })
         };
-        file.map_err(|error| {
-            Diagnostic::error(self.args.name(), format!("cannot read the model: {}", cause(&error))).into()
-        })
+        let bytes = bytes
+            .map_err(|error| Diagnostic::error(args.name(), format!("cannot read the model: {}", cause(&error))))?;
+        if args.lang.is_some() || !Image::has_signature(&bytes) {
+            Ok(Input::Text(SourceFile::new(args.name(), files::decode(bytes))))
+        } else if args.defines.is_empty() {
+            Ok(Input::Image(OwnedImage::copy_of(&bytes)))
+        } else {
+            Err(image::too_late(args, "-D"))
+        }
+    }
+
+    /// The model, with nothing added to it.
+    pub fn model(&mut self) -> Result<Model, Failure> {
+        match self.input()? {
+            Input::Text(main) => self.compile(self.args.source(main)),
+            Input::Image(owned) => image::model(self.args, &owned),
+        }
     }
 
     pub fn claims(&mut self, path: &Path) -> Result<SourceFile, Failure> {
@@ -104,12 +124,16 @@ impl<'a> Sources<'a> {
     }
 
     fn read(&mut self, path: &Path) -> io::Result<SourceFile> {
-        let (owned, limit) = (path.to_owned(), self.args.max_bytes());
+        let bytes = self.read_bytes(path, self.args.max_bytes())?;
+        Ok(SourceFile::new(path.to_string_lossy(), files::decode(bytes)))
+    }
+
+    fn read_bytes(&mut self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        let owned = path.to_owned();
         let may_wait = self.deadline.filter(|_| !path.is_file());
         let bytes = wait_until(may_wait, move || files::read(&owned, limit))?;
-        let name = path.to_string_lossy();
-        self.paths.insert(name.to_string(), path.to_owned());
-        Ok(SourceFile::new(name, files::decode(bytes)))
+        self.paths.insert(path.to_string_lossy().into(), path.to_owned());
+        Ok(bytes)
     }
 
     fn read_included(&mut self, path: PathBuf) -> io::Result<SourceFile> {

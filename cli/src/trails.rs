@@ -2,15 +2,14 @@
 //! source file.
 
 use std::ffi::OsString;
-use std::fs;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use gimlet_kernel::{Diagnostic, Report};
+use gimlet_kernel::{Counterexample, Diagnostic, Outcome, Report, Trail};
 use tempfile::NamedTempFile;
 
 use crate::args::CheckArgs;
-use crate::draft::draft;
+use crate::draft::{draft, save};
 use crate::exit::{Failure, cause};
 use crate::sources::Sources;
 
@@ -49,18 +48,18 @@ impl<'a> Trails<'a> {
 
     /// Returns the trails that were written, and adds an error to the report for each file that was not.
     pub fn save(&self, report: &mut Report) -> Vec<PathBuf> {
-        let first = report.results.iter().find_map(|outcome| outcome.counterexample.as_ref());
+        let first = report.results.iter().flat_map(trails_of).next();
         let mut wanted = Vec::from_iter(self.args.trail.clone().zip(first));
         if let Some(folder) = &self.args.trail_dir {
             for outcome in &report.results {
-                let found = outcome.counterexample.iter().chain(&outcome.others).enumerate();
+                let found = trails_of(outcome).enumerate();
                 wanted
                     .extend(found.map(|(index, found)| (folder.join(self.file_name(&outcome.property, index)), found)));
             }
         }
         let mut saved = Vec::new();
-        for (path, counterexample) in wanted {
-            match self.write(&path, &counterexample.trail().to_bytes()) {
+        for (path, trail) in wanted {
+            match self.write(&path, &trail.to_bytes()) {
                 Ok(()) => saved.push(path),
                 Err(error) => report.diagnostics.push(cannot_save(TRAIL, &path, &error)),
             }
@@ -89,17 +88,17 @@ impl<'a> Trails<'a> {
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        let (mut draft, target) = self.draft(path)?;
-        let file = draft.as_file_mut();
-        file.write_all(bytes)?;
-        file.sync_all()?;
-        draft.persist(target)?;
-        Ok(())
+        save(path, "trail", bytes, self.sources)
     }
 
     fn draft(&self, path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
         draft(path, "trail", self.sources)
     }
+}
+
+fn trails_of(outcome: &Outcome) -> impl Iterator<Item = &Trail> {
+    let found = outcome.counterexample.iter().chain(&outcome.others).map(Counterexample::trail);
+    found.chain(outcome.outline.iter().map(|outline| &outline.trail))
 }
 
 fn cannot_save(what: &str, path: &Path, error: &io::Error) -> Diagnostic {

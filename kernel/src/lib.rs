@@ -14,6 +14,8 @@ extern crate std;
 #[cfg(feature = "alloc")]
 mod check;
 mod cube;
+mod envelope;
+pub mod image;
 #[cfg(feature = "alloc")]
 mod lang;
 #[cfg(feature = "alloc")]

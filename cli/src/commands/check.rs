@@ -2,15 +2,16 @@
 
 use std::time::{Duration, Instant};
 
-use gimlet_kernel::{Check, Model, Reason, Report, Source};
+use gimlet_kernel::{Check, Diagnostic, Model, Progress, Reason, Report, Source, SourceFile};
 use memmap2::MmapMut;
 
 use crate::args::CheckArgs;
 use crate::exit::{Failure, Status};
+use crate::image;
 use crate::interrupt::Interrupt;
 use crate::memory::{self, Budget};
 use crate::show::{self, ProgressLine, Screen};
-use crate::sources::Sources;
+use crate::sources::{Input, Sources};
 use crate::trails::Trails;
 
 /// The fuel for about a millisecond.
@@ -21,17 +22,66 @@ const UNINTERRUPTED: Duration = Duration::from_millis(10);
 pub fn check(args: &CheckArgs, started: Instant) -> Result<Status, Failure> {
     let deadline = args.time.and_then(|time| started.checked_add(time));
     let mut sources = Sources::new(&args.model, deadline);
-    let model = compile(args, &mut sources)?;
-    let Budget { memory, warning } = memory::reserve(args.memory)?;
-    let budget = memory.len() as u64;
-    let check = Check::new(&model, &args.options()?, memory)?;
-    let trails = Trails::prepare(args, &sources, check.properties())?;
+    match sources.input()? {
+        Input::Text(main) => {
+            let model = compile(args, main, &mut sources)?;
+            let Budget { memory, warning } = memory::reserve(args.memory)?;
+            let progress_line = ProgressLine::new(started, memory.len() as u64);
+            let check = Check::new(&model, &args.options()?, memory)?;
+            decide(args, &sources, (model.warnings(), warning), check, deadline, progress_line)
+        }
+        Input::Image(owned) => {
+            let image = image::load_for_check(args, &owned)?;
+            let Budget { mut memory, warning } = memory::reserve(args.memory)?;
+            let progress_line = ProgressLine::new(started, memory.len() as u64);
+            let check = gimlet_kernel::image::Check::new(&image, &args.options()?, &mut memory)?;
+            decide(args, &sources, (&[], warning), check, deadline, progress_line)
+        }
+    }
+}
+
+/// A check of a model's source, or of an image.
+trait Running {
+    fn names(&self) -> Vec<String>;
+    fn advance(&mut self, fuel: u64) -> Option<Progress>;
+    fn end(self, reason: Reason) -> Report;
+}
+
+macro_rules! running {
+    ($($check:ty),*) => {$(
+        impl Running for $check {
+            fn names(&self) -> Vec<String> {
+                self.properties().map(String::from).collect()
+            }
+
+            fn advance(&mut self, fuel: u64) -> Option<Progress> {
+                self.run(fuel)
+            }
+
+            fn end(self, reason: Reason) -> Report {
+                self.stop(reason)
+            }
+        }
+    )*};
+}
+
+running!(Check<MmapMut>, gimlet_kernel::image::Check<'_>);
+
+fn decide(
+    args: &CheckArgs,
+    sources: &Sources,
+    (model_warnings, warning): (&[Diagnostic], Option<Diagnostic>),
+    check: impl Running,
+    deadline: Option<Instant>,
+    progress_line: ProgressLine,
+) -> Result<Status, Failure> {
+    let trails = Trails::prepare(args, sources, check.names().iter().map(String::as_str))?;
     if !args.json {
         // Now, since they may be a reason not to wait for the search.
-        show::diagnostics(model.warnings().iter().chain(&warning));
+        show::diagnostics(model_warnings.iter().chain(&warning));
     }
 
-    let mut report = search(check, deadline, ProgressLine::new(started, budget));
+    let mut report = search(check, deadline, progress_line);
     let saved = trails.save(&mut report);
 
     if args.json {
@@ -39,36 +89,36 @@ pub fn check(args: &CheckArgs, started: Instant) -> Result<Status, Failure> {
         show::json(&report).map_err(Failure::Output)?;
     } else {
         let shown = Screen::new(args.model.name()).report(&report, &saved, args.full_trace);
-        show::diagnostics(report.diagnostics.iter().filter(|diagnostic| !model.warnings().contains(diagnostic)));
+        show::diagnostics(report.diagnostics.iter().filter(|diagnostic| !model_warnings.contains(diagnostic)));
         shown.map_err(Failure::Output)?;
     }
     Ok(Status::of(&report))
 }
 
-fn compile(args: &CheckArgs, sources: &mut Sources) -> Result<Model, Failure> {
-    let mut source = args.model.source(sources.main()?);
+fn compile(args: &CheckArgs, main: SourceFile, sources: &mut Sources) -> Result<Model, Failure> {
+    let mut source = args.model.source(main);
     for path in &args.claims {
         source = source.claims(sources.claims(path)?);
     }
     sources.compile(args.formulas.iter().fold(source, Source::ltl))
 }
 
-fn search(mut check: Check<MmapMut>, deadline: Option<Instant>, mut progress_line: ProgressLine) -> Report {
-    let properties: Vec<String> = check.properties().map(String::from).collect();
+fn search(mut check: impl Running, deadline: Option<Instant>, mut progress_line: ProgressLine) -> Report {
+    let properties = check.names();
     let mut spent = vec![Duration::ZERO; properties.len()];
     let mut interrupt = None;
     let began = Instant::now();
     let mut slice_began = began;
     let mut report = loop {
-        let Some(progress) = check.run(SLICE) else { break check.finish() };
+        let Some(progress) = check.advance(SLICE) else { break check.end(Reason::Incomplete) };
         let now = Instant::now();
         spent[progress.property] += now - slice_began;
         slice_began = now;
         if deadline.is_some_and(|deadline| now >= deadline) {
-            break check.stop(Reason::Time);
+            break check.end(Reason::Time);
         }
         if now - began > UNINTERRUPTED && interrupt.get_or_insert_with(Interrupt::catch).is_requested() {
-            break check.stop(Reason::Interrupted);
+            break check.end(Reason::Interrupted);
         }
         progress_line.update(now, &properties[progress.property], &progress);
     };

@@ -23,8 +23,7 @@ pub fn export(args: &ExportArgs, started: Instant) -> Result<Status, Failure> {
         return Err(Failure::new("--values needs `--to dot`", "the Aldebaran format labels transitions only"));
     }
     let mut sources = Sources::new(&args.model, None);
-    let source = args.model.source(sources.main()?);
-    let model = sources.compile(source)?;
+    let model = sources.model()?;
     let file = args.output.as_deref().filter(|&path| path != Path::new("-"));
     let cannot_save = |path, error| Failure::about(path, format!("cannot save the graph here: {}", cause(&error)));
     if let Some(path) = file {

@@ -1,11 +1,15 @@
 //! The commands, one to a file.
 
 mod check;
+mod compile;
+mod compile_monitor;
 mod export;
 mod replay;
 mod simulate;
 
 pub use check::check;
+pub use compile::{CompileArgs, compile};
+pub use compile_monitor::{CompileMonitorArgs, compile_monitor};
 pub use export::export;
 pub use replay::replay;
 pub use simulate::simulate;

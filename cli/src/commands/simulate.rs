@@ -22,8 +22,7 @@ pub fn simulate(args: &SimulateArgs) -> Result<Status, Failure> {
         return Err(Failure::new(message, "name the model's file"));
     }
     let mut sources = Sources::new(&args.model, None);
-    let source = args.model.source(sources.main()?);
-    let model = sources.compile(source)?;
+    let model = sources.model()?;
     show::diagnostics(model.warnings());
 
     let mut simulation = Simulation::new(&model, args.seed);

@@ -25,11 +25,10 @@ impl Screen {
 
     pub(super) fn counterexample(&mut self, counterexample: &Counterexample, full: bool) -> io::Result<()> {
         self.fault(counterexample.message(), counterexample.culprit())?;
-        self.heading(&summary(counterexample))?;
         let (steps, stem) = (counterexample.steps(), counterexample.cycle_start());
-        let windows = if full || steps <= SHORT { [0..steps, 0..0, 0..0] } else { windows(steps, stem) };
+        self.heading(&summary(steps, stem, counterexample.is_shortest()))?;
         let (mut trace, mut read) = (counterexample.trace(), 0);
-        let shown = windows.into_iter().flatten().filter_map(move |index| {
+        let shown = windows(steps, stem, full).into_iter().flatten().filter_map(move |index| {
             // Windows may overlap.
             let step = trace.nth(index.checked_sub(read)? as usize)?;
             read = index + 1;
@@ -56,9 +55,8 @@ impl Screen {
     }
 }
 
-fn summary(counterexample: &Counterexample) -> String {
-    let steps = counterexample.steps();
-    let length = match counterexample.cycle_start() {
+pub(super) fn summary(steps: u64, stem: Option<u64>, is_shortest: bool) -> String {
+    let length = match stem {
         None if steps == 0 => return "This is so in the initial state, before any step.".into(),
         Some(_) if steps == 0 => return "The run stays in the initial state for ever.".into(),
         None => Counted(steps, "step").to_string(),
@@ -66,12 +64,15 @@ fn summary(counterexample: &Counterexample) -> String {
         Some(stem) if stem == steps => format!("{}, whose last state lasts for ever", Counted(steps, "step")),
         Some(stem) => format!("{}, then a cycle of {}", Counted(stem, "step"), Count(steps - stem)),
     };
-    let rank = if counterexample.is_shortest() { "none is shorter" } else { "a shorter one may exist" };
+    let rank = if is_shortest { "none is shorter" } else { "a shorter one may exist" };
     format!("Counterexample: {length} ({rank})")
 }
 
-/// The steps to show of a long trace, counted from 0.
-fn windows(steps: u64, stem: Option<u64>) -> [Range<u64>; 3] {
+/// The steps to show, counted from 0.
+pub(super) fn windows(steps: u64, stem: Option<u64>, full: bool) -> [Range<u64>; 3] {
+    if full || steps <= SHORT {
+        return [0..steps, 0..0, 0..0];
+    }
     let cycle = stem.map_or(0..0, |stem| stem.saturating_sub(AROUND_CYCLE)..stem + AROUND_CYCLE);
     let mut windows = [0..HEAD, cycle, steps - TAIL..steps];
     windows.sort_by_key(|window| window.start);

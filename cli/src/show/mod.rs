@@ -3,6 +3,7 @@
 mod counterexample;
 mod diagnostic;
 pub mod graph;
+mod outline;
 mod progress;
 mod report;
 mod screen;

@@ -59,6 +59,9 @@ impl Screen {
             (None, Some(message)) => self.paragraph(PLAIN, message)?,
             (None, None) => {}
         }
+        if let Some(outline) = &outcome.outline {
+            self.outline(outline, full)?;
+        }
         for (number, other) in (2..).zip(&outcome.others) {
             writeln!(self.out)?;
             let rank = format!("error {number} of {}", outcome.others.len() + 1);

@@ -4,6 +4,7 @@
 
 mod eda;
 mod graphs;
+mod images;
 mod input;
 mod json;
 mod output;

@@ -61,24 +61,7 @@ pub(super) struct Inquiry {
 
 impl Inquiry {
     pub fn new(model: &Model, property: Property, options: &Options) -> Self {
-        let outcome = Outcome {
-            property: property.name(model),
-            verdict: Verdict::Inconclusive(Reason::Incomplete),
-            message: None,
-            engine: options.engine,
-            reductions: Vec::new(),
-            states: 0,
-            transitions: 0,
-            peak_bytes: 0,
-            seconds: None,
-            counterexample: None,
-            others: Vec::new(),
-            notes: Vec::new(),
-            unreached: Vec::new(),
-            generation: None,
-            ngrams: Vec::new(),
-            learned: None,
-        };
+        let outcome = Outcome::undecided(property.name(model), options.engine);
         let reducer = Reducer::new(model, options, property);
         Self { property, outcome, warnings: Vec::new(), purpose: Purpose::Decide, remark_allowance: 0, reducer }
     }
@@ -318,14 +301,7 @@ impl Inquiry {
 
     /// A query for a run that the claim accepts, whose length does not matter.
     fn remark(&self, query: Query, claim: OwnedClaim) -> Query {
-        let settings = Settings {
-            goal: claim.goal,
-            engine: Engine::Auto,
-            depth: None,
-            shorten: false,
-            persist: false,
-            ..query.settings
-        };
+        let settings = query.settings.for_remark(claim.goal);
         let is_fair = query.is_fair && claim.goal != Goal::Faults;
         Query { claim: Some(Arc::new(claim)), is_fair, settings, allowance: self.remark_allowance, ..query }
     }

@@ -5,8 +5,8 @@ use alloc::{string::String, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
-use super::envelope::{Envelope, Unreadable};
 use super::{Model, Statement, describe};
+use crate::envelope::{Envelope, Unreadable};
 use crate::search::{EdaSettings, Gram};
 
 const FILE: Envelope = Envelope { signature: b"GimletNg", version: 1 };

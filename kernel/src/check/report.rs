@@ -4,6 +4,7 @@ use alloc::{string::String, vec::Vec};
 
 use serde::{Serialize, Serializer};
 
+use super::image::Outline;
 use super::{Counterexample, Learned, Ngram, Reduction, Statement};
 use crate::lang::Diagnostic;
 use crate::search::Generation;
@@ -55,9 +56,12 @@ pub struct Outcome {
     /// The time that this property took. The kernel has no clock, so it is for the host to fill in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seconds: Option<f64>,
-    /// Present exactly when the property is violated.
+    /// Present exactly when the property is violated, unless `outline` is.
     #[serde(flatten)]
     pub counterexample: Option<Counterexample>,
+    /// In place of the counterexample, for an image that keeps no source.
+    #[serde(flatten)]
+    pub outline: Option<Outline>,
     /// Violations at other places, when [`Options::max_errors`](super::Options::max_errors) asks for them.
     #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "described")]
     pub others: Vec<Counterexample>,
@@ -76,6 +80,30 @@ pub struct Outcome {
     /// If the engine is the EDA, its model, for [`Options::learned`](super::Options::learned).
     #[serde(skip)]
     pub learned: Option<Learned>,
+}
+
+impl Outcome {
+    pub(super) fn undecided(property: String, engine: Engine) -> Self {
+        Self {
+            property,
+            verdict: Verdict::Inconclusive(Reason::Incomplete),
+            message: None,
+            engine,
+            reductions: Vec::new(),
+            states: 0,
+            transitions: 0,
+            peak_bytes: 0,
+            seconds: None,
+            counterexample: None,
+            outline: None,
+            others: Vec::new(),
+            notes: Vec::new(),
+            unreached: Vec::new(),
+            generation: None,
+            ngrams: Vec::new(),
+            learned: None,
+        }
+    }
 }
 
 fn verdict_fields<S: Serializer>(verdict: &Verdict, serializer: S) -> Result<S::Ok, S::Error> {

@@ -7,11 +7,9 @@ use alloc::{string::String, vec::Vec};
 use serde::{Deserialize, Serialize};
 
 use super::Model;
-use super::envelope::{Envelope, Unreadable};
+use crate::envelope::{TRAIL, Unreadable};
 use crate::lang::{Language, Source, SourceFile};
 use crate::system::Violation;
-
-const FILE: Envelope = Envelope { signature: b"GimletTr", version: 1 };
 
 /// A process, and the position of its transition among those of the place where it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +49,7 @@ impl Inputs {
     }
 }
 
+/// `image::Counterexample` writes the same fields without an allocator.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Body {
     pub fingerprint: u64,
@@ -104,7 +103,7 @@ impl Trail {
     /// # Errors
     /// If it is not a whole trail in a known format.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, TrailError> {
-        FILE.open(bytes).map(Self).map_err(|unreadable| match unreadable {
+        TRAIL.open(bytes).map(Self).map_err(|unreadable| match unreadable {
             Unreadable::OtherKind => TrailError::NotATrail,
             Unreadable::Newer(version) => TrailError::Newer(version),
             Unreadable::Damaged => TrailError::Damaged,
@@ -113,7 +112,7 @@ impl Trail {
 
     /// The contents of a trail file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        FILE.seal(&self.0)
+        TRAIL.seal(&self.0)
     }
 
     /// The name of the property that it violates.

@@ -2,6 +2,8 @@
 //!
 //! Verdicts are made here and nowhere else.
 
+mod remains;
+
 use super::context::{Context, Tally};
 use super::eda::{Generation, Grams};
 use super::path::{Inconsistent, Path, Retrace};
