@@ -4,6 +4,7 @@
 //! run to a target, even where the states are too many for the other.
 
 mod cases;
+mod compile;
 mod formula;
 mod order;
 mod rings;
@@ -64,16 +65,16 @@ pub(crate) async fn confirm(terms: &mut Terms, problem: &Problem, invariant: Ter
     let states = space.within_domains(&problem.variables, invariant)?;
     let states = space.compile(states).await?;
     let system = System::new(&mut space, problem, &cases, &widths).await?;
-    let (bdds, outside) = (&mut space.bdds, !&states);
+    let (space, outside) = (&mut space, !&states);
     for next in &system.moves {
-        let image = next.image(bdds, &states).await?;
-        if bdds.meet(&image, &outside).await? {
+        let image = next.image(space, &states).await?;
+        if space.bdds.meet(&image, &outside).await? {
             return Ok(false);
         }
     }
-    Ok(!bdds.meet(&system.initial, &outside).await?
-        && !system.overflows.meets(bdds, &states).await?
-        && !system.targets.meets(bdds, &states).await?)
+    Ok(!space.bdds.meet(&system.initial, &outside).await?
+        && !system.overflows.meets(space, &states).await?
+        && !system.targets.meets(space, &states).await?)
 }
 
 struct Search<'a> {
@@ -106,7 +107,7 @@ impl Search<'_> {
         let system = System::new(&mut space, problem, &self.cases, &self.widths).await?;
         let clusters = system.clusters(&mut space).await?;
         let reached = match self.race(&mut space, &system, &clusters).await? {
-            Outcome::Closed(reached) if !system.overflows.meets(&mut space.bdds, &reached).await? => {
+            Outcome::Closed(reached) if !system.overflows.meets(&mut space, &reached).await? => {
                 self.count(&space, &reached).await?;
                 let (decisions, slots) = (space.bdds.flatten(&reached).await?, space.slots.take());
                 drop((space, system, clusters));
@@ -126,9 +127,9 @@ impl Search<'_> {
         };
         for (meaning, condition) in &system.overflows.goals {
             if let &Meaning::Overflow(variable, value) = meaning
-                && condition.meets(&mut space.bdds, &reached).await?
+                && condition.meets(&mut space, &reached).await?
             {
-                let examples = condition.within(&mut space.bdds, &reached).await?;
+                let examples = condition.within(&mut space, &reached).await?;
                 let value = space.evaluate(terms, value, &space.pick(&examples)?)?;
                 self.widths.admit(terms, problem, variable, terms.word_of(value).ok_or(GiveUp::Undecided)?);
             }
@@ -163,16 +164,16 @@ impl Search<'_> {
                     return Ok(Outcome::Cramped(own.reached()));
                 }
                 (Some(own), other) if !is_late && (other.is_none() || lead <= 0) => {
-                    match own.widen(&mut space.bdds, self.problem, system, clusters).await {
+                    match own.widen(space, self.problem, system, clusters).await {
                         Ok(Progress::Open) => lead += (SATURATION_SHARE * (space.bdds.work() - before)) as i64,
                         Ok(Progress::Closed) => return Ok(Outcome::Closed(own.reached())),
                         Ok(Progress::Found) => return rings.map(Outcome::Found).ok_or(GiveUp::Undecided),
                         Err(_) => rings = None,
                     }
                 }
-                (_, Some(own)) => match own.advance(&mut space.bdds, clusters).await {
+                (_, Some(own)) => match own.advance(space, clusters).await {
                     Ok(None) => lead -= 1 + (space.bdds.work() - before) as i64,
-                    Ok(Some(all)) if !system.targets.meets(&mut space.bdds, &all).await? => {
+                    Ok(Some(all)) if !system.targets.meets(space, &all).await? => {
                         return Ok(Outcome::Closed(all));
                     }
                     Ok(Some(_)) => {
@@ -186,7 +187,7 @@ impl Search<'_> {
                 _ if self.run.is_some() => return Err(GiveUp::Undecided),
                 _ => {
                     drop(rings);
-                    return Rings::chain(&mut space.bdds, self.problem, system).await.map(Outcome::Found);
+                    return Rings::chain(space, self.problem, system).await.map(Outcome::Found);
                 }
             }
         }

@@ -52,8 +52,8 @@ impl Rings {
     }
 
     /// Records the best hit in `set`, which is part of the last ring.
-    async fn look(&mut self, bdds: &mut Bdds, problem: &Problem, system: &System, set: &Bdd) -> Fallible<()> {
-        if !system.targets.meets(bdds, set).await? {
+    async fn look(&mut self, space: &mut Space, problem: &Problem, system: &System, set: &Bdd) -> Fallible<()> {
+        if !system.targets.meets(space, set).await? {
             return Ok(());
         }
         let ring = self.sets.len() - 1;
@@ -61,7 +61,7 @@ impl Rings {
             let &Meaning::Target(target) = meaning else { continue };
             let last = problem.targets[target as usize].rule.map_or(0, |rule| problem.rules[rule as usize].steps);
             let length = ring + last as usize;
-            if self.hit.is_none_or(|best| length < best.length) && condition.meets(bdds, set).await? {
+            if self.hit.is_none_or(|best| length < best.length) && condition.meets(space, set).await? {
                 self.hit = Some(Hit { ring, goal, target, length });
             }
         }
@@ -71,43 +71,43 @@ impl Rings {
     /// Adds the next ring of a breadth-first search.
     pub async fn widen(
         &mut self,
-        bdds: &mut Bdds,
+        space: &mut Space,
         problem: &Problem,
         system: &System,
         clusters: &[Move],
     ) -> Fallible<Progress> {
         let (before, candidates) = (self.reached(), self.ahead.remove(0));
-        let frontier = bdds.and(&candidates, &!&before).await?;
-        self.sets.push(bdds.or(&before, &frontier).await?)?;
+        let frontier = space.bdds.and(&candidates, &!&before).await?;
+        self.sets.push(space.bdds.or(&before, &frontier).await?)?;
         self.ahead.push(Bdd::FALSE)?;
-        self.look(bdds, problem, system, &frontier).await?;
+        self.look(space, problem, system, &frontier).await?;
         if self.hit.is_some_and(|hit| hit.length <= self.sets.len()) {
             return Ok(Progress::Found);
         }
-        self.has_overflowed = self.has_overflowed || system.overflows.meets(bdds, &frontier).await?;
+        self.has_overflowed = self.has_overflowed || system.overflows.meets(space, &frontier).await?;
         for (steps, known) in (1..).zip(self.ahead.iter_mut()) {
-            let successors = Sweep::new(bdds, Aim::Successors(steps), &frontier).finish(bdds, clusters).await?;
-            *known = bdds.or(known, &successors).await?;
+            let successors = Sweep::new(&space.bdds, Aim::Successors(steps), &frontier).finish(space, clusters).await?;
+            *known = space.bdds.or(known, &successors).await?;
         }
         let is_closed = self.hit.is_none() && self.ahead.iter().all(Bdd::is_false);
         Ok(if is_closed { Progress::Closed } else { Progress::Open })
     }
 
     /// Finds some run to a target that is known to be reachable, by letting each move work on the results of the last.
-    pub async fn chain(bdds: &mut Bdds, problem: &Problem, system: &System) -> Fallible<Self> {
-        let (mut rings, mut reached) = (Self::new(bdds, system)?, system.initial.clone());
-        let mut makers = List::new(bdds.budget());
+    pub async fn chain(space: &mut Space, problem: &Problem, system: &System) -> Fallible<Self> {
+        let (mut rings, mut reached) = (Self::new(&space.bdds, system)?, system.initial.clone());
+        let mut makers = List::new(space.bdds.budget());
         rings.sets.push(reached.clone())?;
         loop {
-            rings.look(bdds, problem, system, &reached).await?;
+            rings.look(space, problem, system, &reached).await?;
             if rings.hit.is_some() {
                 return Ok(Self { makers: Some(makers), ..rings });
             }
             let before = rings.sets.len();
             for (maker, next) in system.moves.iter().enumerate() {
-                let image = next.image(bdds, &reached).await?;
-                if bdds.meet(&image, &!&reached).await? {
-                    reached = bdds.or(&reached, &image).await?;
+                let image = next.image(space, &reached).await?;
+                if space.bdds.meet(&image, &!&reached).await? {
+                    reached = space.bdds.or(&reached, &image).await?;
                     rings.sets.push(reached.clone()).and(makers.push(maker))?;
                 }
             }
@@ -127,7 +127,7 @@ impl Rings {
     ) -> Fallible<Answer> {
         let (budget, Hit { ring, goal, target, .. }) = (&terms.budget().clone(), self.hit.ok_or(GiveUp::Undecided)?);
         let (mut rules, mut choices) = (List::new(budget), List::<Term>::new(budget));
-        let end = system.targets.goals[goal].1.within(&mut space.bdds, &self.sets[ring]).await?;
+        let end = system.targets.goals[goal].1.within(space, &self.sets[ring]).await?;
         let (mut truths, mut rule) = (space.pick(&end)?, problem.targets[target as usize].rule);
         loop {
             if let Some(rule) = rule {
@@ -171,15 +171,15 @@ impl Rings {
             // What it writes rules out most moves, at little cost.
             let written = literals(space, &mut candidate.written.iter().copied(), 1)?;
             let written = space.cube(written).await?;
-            if !candidate.relation.meets(&mut space.bdds, &written).await? {
+            if !candidate.relation.may_meet(space, &written).await? {
                 continue;
             }
             let is_kept = |variable: &u32| candidate.written.binary_search(variable).is_err();
             let kept = literals(space, &mut (0..problem.variables.len() as u32).filter(is_kept), 0)?;
-            let (kept, bdds) = (space.cube(kept).await?, &mut space.bdds);
-            let after = bdds.and(&kept, &written).await?;
-            let sources = candidate.relation.within(bdds, &after).await?;
-            let sources = bdds.and(&sources, &self.sets[earlier]).await?;
+            let kept = space.cube(kept).await?;
+            let after = space.bdds.and(&kept, &written).await?;
+            let sources = space.bdds.and(&after, &self.sets[earlier]).await?;
+            let sources = candidate.relation.within(space, &sources).await?;
             if !sources.is_false() {
                 return Ok((candidate.rule, space.pick(&sources)?));
             }

@@ -1,11 +1,12 @@
-//! States as bits, and formulas as diagrams.
+//! States as bits.
 //!
 //! Each bit of a variable or a choice has an even variable of the diagrams. The odd one after it is its next value.
 
 use super::cases::Case;
+use super::compile::Compiled;
 use super::order::{Hypergraph, ranking};
 use super::widths::Widths;
-use crate::logic::{Op, Sort, Term, Terms, Valuation};
+use crate::logic::{Sort, Term, Terms, Valuation};
 use crate::memory::{Fallible, GiveUp, List, Map};
 use crate::prove::problem::Problem;
 use crate::solve::blast::Blaster;
@@ -13,6 +14,8 @@ use crate::solve::{Bdd, Bdds};
 
 /// Numbers of more bits than this have theirs interleaved with those of the like that they meet.
 pub(super) const NARROW_BITS: usize = 8;
+/// A set of states is exponential in the number of interleaved variables that are independent.
+const MOST_INTERLEAVED: usize = 8;
 
 /// A variable or a choice.
 pub(super) struct Slot {
@@ -31,14 +34,12 @@ pub(super) struct Space {
     pub bdds: Bdds,
     /// The problem's variables, and then the choices.
     pub slots: List<Slot>,
-    blaster: Blaster,
+    pub blaster: Blaster,
     /// For a symbol, its place in `slots`.
     places: Map,
     /// For the symbol of a bit, its variable in the diagrams.
-    levels: Map,
-    /// For a formula, its place in `diagrams`.
-    compiled: Map,
-    diagrams: List<Bdd>,
+    pub levels: Map,
+    pub compiled: Compiled,
 }
 
 /// The representative of a set, in a forest of parents.
@@ -66,8 +67,7 @@ impl Space {
             blaster: Blaster::new(budget),
             places: Map::new(budget),
             levels: Map::new(budget),
-            compiled: Map::new(budget),
-            diagrams: List::new(budget),
+            compiled: Compiled::new(budget),
         };
         for (&symbol, &width) in problem.variables.iter().zip(&widths.0) {
             let next = space.terms.twin(symbol)?;
@@ -134,7 +134,13 @@ impl Space {
             }
             budget.pause().await;
         }
-        List::collect(budget, (0..self.slots.len() as u32).map(|place| root(&mut parents, place)))
+        let mut groups = List::collect(budget, (0..self.slots.len() as u32).map(|place| root(&mut parents, place)))?;
+        let mut sizes = List::filled(budget, groups.len(), 0)?;
+        for (slot, &group) in self.slots.iter().zip(&groups) {
+            sizes[group as usize] += usize::from(slot.levels.len() > NARROW_BITS && slot.next != slot.symbol);
+        }
+        (0..).zip(groups.iter_mut()).filter(|it| sizes[*it.1 as usize] > MOST_INTERLEAVED).for_each(|it| *it.1 = it.0);
+        Ok(groups)
     }
 
     /// Gives each bit its level.
@@ -186,74 +192,14 @@ impl Space {
         self.terms.all(&parts)
     }
 
-    /// Lets go of the diagrams of subformulas.
-    pub fn forget(&mut self) {
-        self.compiled.clear();
-        self.diagrams.clear();
-    }
-
-    fn diagram(&self, formula: Term) -> Option<Bdd> {
-        let place = self.compiled.get(formula.atom().0)?;
-        Some(self.diagrams[place as usize].negated_if(formula.is_negated()))
-    }
-
-    /// [`GiveUp::Undecided`] if the formula is not over the slots alone.
-    pub async fn compile(&mut self, formula: Term) -> Fallible<Bdd> {
-        let budget = &self.bdds.budget().clone();
-        let (mut pending, mut parts, mut known) = (List::new(budget), List::new(budget), List::new(budget));
-        loop {
-            let term = pending.last().copied().unwrap_or(formula);
-            if let Some(done) = self.diagram(term) {
-                if pending.pop().is_none() {
-                    return Ok(done);
-                }
-                continue;
-            }
-            let is_connective = self.terms.is_connective(term);
-            parts.clear();
-            known.clear();
-            if is_connective {
-                parts.append(self.terms.operands(term))?;
-            } else if !matches!(self.terms.op(term), Op::True | Op::Symbol(_)) {
-                parts.push(self.blaster.blast(&mut self.terms, term.atom())?)?;
-            }
-            for &part in &parts {
-                self.diagram(part).map_or_else(|| pending.push(part), |diagram| known.push(diagram))?;
-            }
-            budget.burn(8);
-            if known.len() < parts.len() {
-                continue;
-            }
-            let diagram = match (self.terms.op(term), &*known) {
-                (Op::Symbol(_), _) => {
-                    self.bdds.variable(self.levels.get(term.atom().0).ok_or(GiveUp::Undecided)?).await?
-                }
-                (Op::IfThenElse, [condition, then, otherwise]) => {
-                    self.bdds.if_then_else(condition, then, otherwise).await?
-                }
-                (Op::Equal, [a, b]) => self.bdds.if_then_else(a, b, &!b).await?,
-                (_, [only]) => only.clone(),
-                (_, [a, b]) => self.bdds.and(a, b).await?,
-                _ => self.conjoin(&known).await?,
-            };
-            self.compiled.insert(term.atom().0, self.diagrams.len() as u32)?;
-            self.diagrams.push(diagram)?;
-        }
-    }
-
-    /// From the bottom up, so that each part is put on top of the others.
-    async fn conjoin(&mut self, parts: &[Bdd]) -> Fallible<Bdd> {
-        let (order, mut all) = (ranking(self.bdds.budget(), &mut parts.iter().map(|it| self.bdds.top(it)))?, Bdd::TRUE);
-        for &place in order.iter().rev() {
-            all = self.bdds.and(&parts[place as usize], &all).await?;
-        }
-        Ok(all)
+    /// The number of levels, even and odd.
+    pub fn depth(&self) -> usize {
+        2 * self.slots.iter().map(|slot| slot.levels.len()).sum::<usize>()
     }
 
     /// The least assignment in a set that is not empty, by level.
     pub fn pick(&self, set: &Bdd) -> Fallible<List<bool>> {
-        let levels = 2 * self.slots.iter().map(|slot| slot.levels.len()).sum::<usize>();
-        let mut truths = List::filled(self.bdds.budget(), levels, false)?;
+        let mut truths = List::filled(self.bdds.budget(), self.depth(), false)?;
         for &(level, truth) in &self.bdds.pick(set)?.ok_or(GiveUp::Undecided)? {
             truths[level as usize] = truth;
         }

@@ -3,6 +3,7 @@
 //! To bring every node to a fixed point before those above it is saturation, after Ciardo, Lüttgen and Siminiceanu
 //! (2001). With many processes, its diagrams stay far smaller than those of a breadth-first search.
 
+use super::space::Space;
 use super::system::Move;
 use crate::memory::{Fallible, List};
 use crate::solve::{Bdd, Bdds};
@@ -44,18 +45,18 @@ impl Sweep {
         steps * moves.len() as u32 + first as u32
     }
 
-    pub async fn finish(mut self, bdds: &mut Bdds, moves: &[Move]) -> Fallible<Bdd> {
+    pub async fn finish(mut self, space: &mut Space, moves: &[Move]) -> Fallible<Bdd> {
         loop {
-            if let Some(result) = self.advance(bdds, moves).await? {
+            if let Some(result) = self.advance(space, moves).await? {
                 return Ok(result);
             }
         }
     }
 
     /// Does a little work. `moves` are in order of their tops.
-    pub async fn advance(&mut self, bdds: &mut Bdds, moves: &[Move]) -> Fallible<Option<Bdd>> {
+    pub async fn advance(&mut self, space: &mut Space, moves: &[Move]) -> Fallible<Option<Bdd>> {
         let past = |first: usize| first + moves[first..].partition_point(|it| it.top == moves[first].top);
-        bdds.budget().pause().await;
+        space.bdds.budget().pause().await;
         let mut result = match core::mem::replace(&mut self.task, Task::Return(Bdd::FALSE)) {
             Task::Return(result) => result,
             Task::Call(set, first) if set.is_false() || first == moves.len() => {
@@ -65,11 +66,11 @@ impl Sweep {
                     Bdd::FALSE
                 }
             }
-            Task::Call(set, first) => match bdds.recall(&set, self.topic(moves, first))? {
+            Task::Call(set, first) => match space.bdds.recall(&set, self.topic(moves, first))? {
                 Some(known) => known,
                 None => {
-                    self.task = match bdds.top(&set) < moves[first].top {
-                        true => Task::Call(bdds.branch(&set, false)?, first),
+                    self.task = match space.bdds.top(&set) < moves[first].top {
+                        true => Task::Call(space.bdds.branch(&set, false)?, first),
                         false => Task::Call(set.clone(), past(first)),
                     };
                     return self.frames.push(Frame { set, first, low: None }).map(|()| None);
@@ -77,26 +78,26 @@ impl Sweep {
             },
         };
         let Some(Frame { set, first, low }) = self.frames.pop() else { return Ok(Some(result)) };
-        let (top, own) = (bdds.top(&set), &moves[first..past(first)]);
+        let (top, own) = (space.bdds.top(&set), &moves[first..past(first)]);
         if let Some(low) = low {
-            result = bdds.node(top, &low, &result).await?;
+            result = space.bdds.node(top, &low, &result).await?;
         } else if top < moves[first].top {
-            self.task = Task::Call(bdds.branch(&set, true)?, first);
+            self.task = Task::Call(space.bdds.branch(&set, true)?, first);
             return self.frames.push(Frame { set, first, low: Some(result) }).map(|()| None);
         } else {
             let before = result.clone();
             for next in own.iter().filter(|next| [Aim::Closure, Aim::Successors(next.steps)].contains(&self.aim)) {
-                let image = next.image(bdds, if self.aim == Aim::Closure { &result } else { &set }).await?;
-                result = bdds.or(&result, &image).await?;
+                let image = next.image(space, if self.aim == Aim::Closure { &result } else { &set }).await?;
+                result = space.bdds.or(&result, &image).await?;
             }
             if self.aim == Aim::Closure && result != before {
                 self.task = Task::Call(result, past(first));
                 return self.frames.push(Frame { set, first, low: None }).map(|()| None);
             }
         }
-        bdds.note(&set, self.topic(moves, first), &result);
+        space.bdds.note(&set, self.topic(moves, first), &result);
         if self.aim == Aim::Closure {
-            bdds.note(&result, self.topic(moves, first), &result);
+            space.bdds.note(&result, self.topic(moves, first), &result);
         }
         self.task = Task::Return(result);
         Ok(None)

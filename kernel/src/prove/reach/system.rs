@@ -7,13 +7,15 @@ use super::widths::{Widths, fits};
 use crate::logic::Term;
 use crate::memory::{Fallible, List};
 use crate::prove::problem::Problem;
-use crate::solve::{Bdd, Bdds};
-
-/// The most nodes that are worth joining two diagrams into.
-const JOINED_NODES: usize = 3000;
+use crate::solve::Bdd;
 
 /// A conjunction that may be too large to build by itself, though not within a set of states.
-pub(super) struct Product(List<Bdd>);
+pub(super) struct Product {
+    /// At least one.
+    diagrams: List<Bdd>,
+    /// Those that are too hard to make diagrams of.
+    formulas: List<Term>,
+}
 
 /// A rule's case, or the union of several.
 pub(super) struct Move {
@@ -51,94 +53,102 @@ pub(super) struct System {
 }
 
 impl Product {
+    fn copy(&self) -> Fallible<Self> {
+        Ok(Self { diagrams: self.diagrams.copy()?, formulas: self.formulas.copy()? })
+    }
+
     async fn restrict(&mut self, space: &mut Space, formula: Term) -> Fallible<()> {
         for &conjunct in &space.terms.conjuncts(formula)? {
-            let part = space.compile(conjunct).await?;
-            if let Some(last) = self.0.last_mut() {
-                let joined = space.bdds.and(last, &part).await?;
-                if joined == *last || space.bdds.fits(&joined, JOINED_NODES).await? {
-                    *last = joined;
-                    if last.is_false() {
-                        break;
-                    }
-                    continue;
-                }
+            let last = self.diagrams.len() - 1;
+            if self.diagrams[last].is_false() {
+                break;
             }
-            self.0.push(part)?;
+            match space.compile_if_easy(conjunct).await? {
+                None => self.formulas.push(conjunct)?,
+                Some(part) => match space.join(&self.diagrams[last], &part).await? {
+                    Some(joined) => self.diagrams[last] = joined,
+                    None => self.diagrams.push(part)?,
+                },
+            }
         }
         Ok(())
     }
 
     fn is_false(&self) -> bool {
-        self.0.iter().any(Bdd::is_false)
+        self.diagrams.iter().any(Bdd::is_false)
     }
 
-    /// The set within all parts but the last, and that part.
-    async fn all_but_last(&self, bdds: &mut Bdds, set: &Bdd) -> Fallible<(Bdd, Bdd)> {
-        let (mut set, mut last) = (set.clone(), Bdd::TRUE);
-        for (place, part) in self.0.iter().enumerate() {
-            if place > 0 {
-                set = bdds.and(&set, &last).await?;
-            }
-            last = part.clone();
+    fn whole(&self) -> Option<&Bdd> {
+        self.diagrams.first().filter(|_| self.diagrams.len() == 1 && self.formulas.is_empty())
+    }
+
+    /// Two diagrams whose conjunction is the part of the set in which it holds.
+    async fn factors(&self, space: &mut Space, set: &Bdd) -> Fallible<(Bdd, Bdd)> {
+        let (mut set, early) = (set.clone(), self.diagrams.len() - usize::from(self.formulas.is_empty()));
+        for part in &self.diagrams[..early] {
+            set = space.bdds.and(&set, part).await?;
         }
-        Ok((set, last))
-    }
-
-    pub async fn within(&self, bdds: &mut Bdds, set: &Bdd) -> Fallible<Bdd> {
-        let (set, last) = self.all_but_last(bdds, set).await?;
-        bdds.and(&set, &last).await
-    }
-
-    pub async fn meets(&self, bdds: &mut Bdds, set: &Bdd) -> Fallible<bool> {
-        let (set, last) = self.all_but_last(bdds, set).await?;
-        bdds.meet(&set, &last).await
-    }
-
-    /// Adds another to it, if both and their union are small.
-    async fn absorb(&mut self, bdds: &mut Bdds, other: &Self) -> Fallible<bool> {
-        let ([own], [other]) = (&mut *self.0, &*other.0) else { return Ok(false) };
-        if !bdds.fits(other, JOINED_NODES).await? || !bdds.fits(own, JOINED_NODES).await? {
-            return Ok(false);
+        for &formula in &self.formulas {
+            set = space.filter(&set, formula).await?;
         }
-        let union = bdds.or(own, other).await?;
-        Ok(bdds.fits(&union, JOINED_NODES).await?.then(|| *own = union).is_some())
+        Ok((set, self.diagrams.get(early).cloned().unwrap_or(Bdd::TRUE)))
+    }
+
+    pub async fn within(&self, space: &mut Space, set: &Bdd) -> Fallible<Bdd> {
+        let (set, last) = self.factors(space, set).await?;
+        space.bdds.and(&set, &last).await
+    }
+
+    pub async fn meets(&self, space: &mut Space, set: &Bdd) -> Fallible<bool> {
+        let (set, last) = self.factors(space, set).await?;
+        space.bdds.meet(&set, &last).await
+    }
+
+    /// A quick test, which is true whenever [`Self::meets`] is.
+    pub async fn may_meet(&self, space: &mut Space, set: &Bdd) -> Fallible<bool> {
+        space.bdds.meet(set, &self.diagrams[0]).await
+    }
+
+    /// Becomes the union of two diagrams, if that is small.
+    async fn unite(&mut self, space: &mut Space, a: &Bdd, b: &Bdd) -> Fallible<bool> {
+        Ok(space.join(&!a, &!b).await?.map(|neither| self.diagrams[0] = !&neither).is_some())
     }
 }
 
 impl Move {
-    pub async fn image(&self, bdds: &mut Bdds, set: &Bdd) -> Fallible<Bdd> {
-        let (set, last) = self.relation.all_but_last(bdds, set).await?;
-        bdds.image(&set, &last, &self.quantified).await
+    pub async fn image(&self, space: &mut Space, set: &Bdd) -> Fallible<Bdd> {
+        let (set, last) = self.relation.factors(space, set).await?;
+        space.bdds.image(&set, &last, &self.quantified).await
     }
 
     fn copy(&self) -> Fallible<Self> {
-        let (relation, written) = (Product(self.relation.0.copy()?), self.written.copy()?);
+        let (relation, written) = (self.relation.copy()?, self.written.copy()?);
         Ok(Self { relation, written, quantified: self.quantified.clone(), ..*self })
     }
 
-    /// Its relation, which now says that it keeps what only the other writes.
-    async fn beside(&self, space: &mut Space, other: &Self) -> Fallible<Product> {
-        let mut relation = Product(self.relation.0.copy()?);
+    /// Its relation, which now says that it keeps what only the other writes, if that is one small diagram.
+    async fn beside(&self, space: &mut Space, other: &Self) -> Fallible<Option<Bdd>> {
+        let (Some(relation), Some(_)) = (self.relation.whole(), other.relation.whole()) else { return Ok(None) };
         let mut kept = List::new(space.bdds.budget());
         for &variable in other.written.iter().filter(|variable| self.written.binary_search(variable).is_err()) {
             let slot = &space.slots[variable as usize];
             kept.push(space.terms.equal(slot.symbol, slot.next)?)?;
         }
         let kept = space.terms.all(&kept)?;
-        let kept = space.compile(kept).await?;
-        relation.0[0] = space.bdds.and(&relation.0[0], &kept).await?;
-        Ok(relation)
+        let Some(kept) = space.compile_if_easy(kept).await? else { return Ok(None) };
+        space.join(relation, &kept).await
     }
 
     async fn absorb(&mut self, space: &mut Space, other: &Self) -> Fallible<bool> {
-        if (self.top, self.steps) != (other.top, other.steps) || self.relation.0.len().max(other.relation.0.len()) > 1 {
+        if (self.top, self.steps) != (other.top, other.steps) {
             return Ok(false);
         }
-        let (mut own, theirs) = (self.beside(space, other).await?, other.beside(space, self).await?);
-        let is_joined = own.absorb(&mut space.bdds, &theirs).await?;
+        let is_joined = match (self.beside(space, other).await?, other.beside(space, self).await?) {
+            (Some(own), Some(theirs)) => self.relation.unite(space, &own, &theirs).await?,
+            _ => false,
+        };
         if is_joined {
-            (self.relation, self.quantified) = (own, space.bdds.and(&self.quantified, &other.quantified).await?);
+            self.quantified = space.bdds.and(&self.quantified, &other.quantified).await?;
             self.written.append(&other.written)?;
             self.written.sort_unstable();
             self.written.dedup();
@@ -148,23 +158,26 @@ impl Move {
 }
 
 impl Watch {
-    async fn add(&mut self, bdds: &mut Bdds, meaning: Meaning, condition: Product) -> Fallible<()> {
+    async fn add(&mut self, space: &mut Space, meaning: Meaning, condition: Product) -> Fallible<()> {
         if condition.is_false() {
             return Ok(());
         }
         let is_absorbed = match self.alarms.last_mut() {
-            Some(alarm) => alarm.absorb(bdds, &condition).await?,
+            Some(alarm) => match (alarm.whole().cloned(), condition.whole()) {
+                (Some(own), Some(other)) => alarm.unite(space, &own, other).await?,
+                _ => false,
+            },
             None => false,
         };
         if !is_absorbed {
-            self.alarms.push(Product(condition.0.copy()?))?;
+            self.alarms.push(condition.copy()?)?;
         }
         self.goals.push((meaning, condition))
     }
 
-    pub async fn meets(&self, bdds: &mut Bdds, set: &Bdd) -> Fallible<bool> {
+    pub async fn meets(&self, space: &mut Space, set: &Bdd) -> Fallible<bool> {
         for alarm in &self.alarms {
-            if alarm.meets(bdds, set).await? {
+            if alarm.meets(space, set).await? {
                 return Ok(true);
             }
         }
@@ -180,12 +193,12 @@ impl System {
         let mut system = Self { initial: space.compile(initial).await?, moves: List::new(budget), targets, overflows };
         for case in cases {
             space.forget();
-            let mut guard = Product(List::of(budget, &[Bdd::TRUE])?);
+            let mut guard = Product { diagrams: List::of(budget, &[Bdd::TRUE])?, formulas: List::new(budget) };
             let condition = space.within_domains(case.source.choices(problem), case.guard)?;
             guard.restrict(space, condition).await?;
             match case.source {
                 _ if guard.is_false() => {}
-                Source::Target(target) => system.targets.add(&mut space.bdds, Meaning::Target(target), guard).await?,
+                Source::Target(target) => system.targets.add(space, Meaning::Target(target), guard).await?,
                 Source::Rule(rule) => {
                     system.add_overflows(space, case, &guard, widths).await?;
                     system.add_move(space, problem, rule, case, guard).await?;
@@ -205,10 +218,10 @@ impl System {
     ) -> Fallible<()> {
         for &(variable, value) in &case.updates {
             let Some(width) = widths.0[variable as usize] else { continue };
-            let (fits, mut condition) = (fits(&mut space.terms, value, width)?, Product(guard.0.copy()?));
-            if space.compile(fits).await? != Bdd::TRUE {
+            let (fits, mut condition) = (fits(&mut space.terms, value, width)?, guard.copy()?);
+            if space.compile_if_easy(fits).await? != Some(Bdd::TRUE) {
                 condition.restrict(space, !fits).await?;
-                self.overflows.add(&mut space.bdds, Meaning::Overflow(variable, value), condition).await?;
+                self.overflows.add(space, Meaning::Overflow(variable, value), condition).await?;
             }
         }
         Ok(())

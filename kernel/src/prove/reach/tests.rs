@@ -181,7 +181,7 @@ async fn chained(terms: &mut Terms, problem: &Problem) -> Fallible<Answer> {
     let (cases, widths) = (cases::split(terms, problem).await?, Widths::implied_by(terms, problem, Term::TRUE)?);
     let mut space = Space::new(terms, problem, &cases, &widths).await?;
     let system = System::new(&mut space, problem, &cases, &widths).await?;
-    Rings::chain(&mut space.bdds, problem, &system).await?.trace(terms, &mut space, problem, &system).await
+    Rings::chain(&mut space, problem, &system).await?.trace(terms, &mut space, problem, &system).await
 }
 
 #[test]
@@ -241,6 +241,21 @@ fn a_protocol_of_over_a_trillion_states_is_proved_in_64_mebibytes() -> Fallible<
     for kibibytes in [10, 100, 200] {
         assert_eq!(decide(text, kibibytes << 10).err(), Some(GiveUp::Memory));
     }
+    Ok(())
+}
+
+#[test]
+fn a_relation_that_is_too_large_to_build_is_learnt_where_it_is_needed() -> Fallible<()> {
+    let text = "Transition System local x : [0..2000000000] where x = 1
+        Transition t: assign x := (1103515245 * x + 12345) mod 1999999973 mod 1000003 Invariant missed: x != GOAL";
+    let orbit = Vec::from_iter(
+        core::iter::successors(Some(1u64), |x| Some((1103515245 * x + 12345) % 1999999973 % 1000003)).take(9),
+    );
+    let Answer::Run { witness, .. } = decide(&text.replace("GOAL", &alloc::format!("{}", orbit[8])), 1 << 25)?.answer
+    else {
+        panic!()
+    };
+    assert_eq!(witness.rules.len(), 8);
     Ok(())
 }
 

@@ -87,13 +87,15 @@ pub struct Bdds {
     next_root: usize,
     reused_roots: usize,
     steps_at_collection: u64,
+    /// An operation that goes on past this much [`Self::work`] ends with [`GiveUp::Overflow`].
+    pub(crate) work_limit: u64,
 }
 
 impl Bdds {
     /// An empty store.
     pub fn new(budget: &Budget) -> Fallible<Self> {
         let (table, evaluator, roots) = (Table::new(budget)?, Evaluator::new(budget), List::new(budget));
-        Ok(Self { table, evaluator, roots, next_root: 0, reused_roots: 0, steps_at_collection: 0 })
+        Ok(Self { table, evaluator, roots, next_root: 0, reused_roots: 0, steps_at_collection: 0, work_limit: u64::MAX })
     }
 
     pub(crate) fn budget(&self) -> &Budget {
@@ -209,6 +211,7 @@ impl Bdds {
                     return self.hold(edge);
                 }
                 Stop::NeedsRoom => self.collect(false).await?,
+                Stop::Due if self.work() > self.work_limit => return Err(GiveUp::Overflow),
                 Stop::Due if self.outgrows_cache() => self.collect(true).await?,
                 Stop::Due => self.budget().pause().await,
             }
