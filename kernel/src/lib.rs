@@ -35,8 +35,9 @@ pub mod typed;
 
 #[cfg(feature = "alloc")]
 pub use check::{
-    Check, CompileError, Counterexample, Ending, Learned, LearnedError, Message, Model, Ngram, Operation, Options,
-    Outcome, Process, Progress, Reduction, Report, Simulation, Statement, Step, Trail, TrailError, Value,
+    Check, CompileError, Contributor, ContributorKind, Counterexample, Ending, Explosion, Learned, LearnedError,
+    Message, Model, Ngram, Operation, Options, Outcome, Process, Progress, Reduction, Report, Simulation, Statement,
+    Step, Trail, TrailError, Value,
 };
 #[cfg(feature = "alloc")]
 pub use check::{
@@ -44,5 +45,7 @@ pub use check::{
 };
 #[cfg(feature = "alloc")]
 pub use lang::{Diagnostic, Includes, NoIncludes, Note, Position, Severity, Source, SourceFile};
-pub use search::{EdaSettings, Generation};
+#[cfg(feature = "threads")]
+pub use search::Threads;
+pub use search::{Coverage, EdaSettings, Generation};
 pub use system::{Engine, Reason, Verdict, Violation};

@@ -37,6 +37,10 @@ pub(super) fn inconclusive(reason: Reason, statistics: Option<&Statistics>) -> &
         (Reason::Incomplete, Some(Cut::Sampled)) => {
             "sampling found no violation, which proves nothing. Try another --seed, or --engine auto for a proof"
         }
+        (Reason::Incomplete, Some(Cut::Hashed)) => {
+            "bit-state hashing found no violation, which proves nothing. Try another --seed or more --memory, or \
+             --engine auto for a proof"
+        }
         (Reason::Incomplete, _) => "the search did not cover every run, with no violation found. Try --engine auto",
         (Reason::Unsupported, _) => "this engine cannot check the property. Try --engine auto",
         (Reason::Internal, _) => {

@@ -110,6 +110,7 @@ impl Inquiry {
 
     pub fn give_up(&mut self, reason: Reason, statistics: Option<&Statistics>) {
         self.outcome.verdict = Verdict::Inconclusive(reason);
+        self.outcome.coverage = statistics.and_then(|statistics| statistics.coverage);
         self.outcome.message = Some(advice::inconclusive(reason, statistics).into());
     }
 
@@ -332,6 +333,8 @@ impl Inquiry {
         if matches!(self.outcome.verdict, Verdict::Inconclusive(_)) && self.outcome.message.is_none() {
             self.give_up(reason, None);
         }
+        // Another engine, or another try, may have decided after all.
+        self.outcome.explosion.take_if(|_| !matches!(self.outcome.verdict, Verdict::Inconclusive(_)));
     }
 }
 

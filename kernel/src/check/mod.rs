@@ -5,6 +5,7 @@ mod claim;
 mod counterexample;
 mod coverage;
 mod describe;
+mod explosion;
 mod graph;
 pub(crate) mod image;
 mod inquiry;
@@ -25,6 +26,7 @@ mod transcribe;
 mod view;
 
 pub use counterexample::Counterexample;
+pub use explosion::{Contributor, ContributorKind, Explosion};
 pub use graph::{
     Exploration, GraphEdge, GraphFault, GraphMove, GraphNode, GraphOptions, GraphState, GraphVisit, StateGraph,
 };

@@ -78,6 +78,11 @@ impl Model {
         Ok(Self(Arc::new(Compiled { name, ir, bytecode, fingerprint, inputs: Inputs::of(source), sources, warnings })))
     }
 
+    /// A hash of the model as it was read, with its defines and includes. Comments and layout do not alter it.
+    pub fn fingerprint(&self) -> u64 {
+        self.0.fingerprint
+    }
+
     /// The warnings about the source. A [`Report`](super::Report) repeats them.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.0.warnings

@@ -5,9 +5,9 @@ use alloc::{string::String, vec::Vec};
 use serde::{Serialize, Serializer};
 
 use super::image::Outline;
-use super::{Counterexample, Learned, Ngram, Reduction, Statement};
+use super::{Counterexample, Explosion, Learned, Ngram, Reduction, Statement};
 use crate::lang::Diagnostic;
-use crate::search::Generation;
+use crate::search::{Coverage, Generation};
 use crate::system::{Engine, Reason, Verdict, Violation};
 
 const SCHEMA: u32 = 1;
@@ -71,6 +71,12 @@ pub struct Outcome {
     /// After a complete search for safety, the statements that no run executes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unreached: Vec<Statement>,
+    /// When inconclusive for want of memory or time, the parts of the model that make its state space large.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explosion: Option<Explosion>,
+    /// If bit-state hashing found no violation, how much it saw.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Coverage>,
     /// If the engine is the EDA, its last generation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub generation: Option<Generation>,
@@ -99,6 +105,8 @@ impl Outcome {
             others: Vec::new(),
             notes: Vec::new(),
             unreached: Vec::new(),
+            explosion: None,
+            coverage: None,
             generation: None,
             ngrams: Vec::new(),
             learned: None,

@@ -65,6 +65,25 @@ impl<M: AsMut<[u8]>> Check<M> {
     /// Works on one property for about `fuel` transitions, and says how far that one has come; `None` once all is
     /// done. A call that translates a formula or replays a counterexample takes that time as well.
     pub fn run(&mut self, fuel: u64) -> Option<Progress> {
+        self.advance(fuel, |model, query, search, fuel| query.with_system(model, |system| search.run(system, fuel)))
+    }
+
+    /// Like [`Self::run`], with about `fuel` for each thread. See [`Search::run_on`] for what they share.
+    #[cfg(feature = "threads")]
+    pub fn run_on(&mut self, fuel: u64, threads: &dyn crate::Threads) -> Option<Progress> {
+        self.advance(fuel, |model, query, search, fuel| {
+            let lender = &|use_system: &mut dyn FnMut(&dyn crate::system::TransitionSystem)| {
+                query.with_system(model, use_system)
+            };
+            query.with_system(model, |system| search.run_lent(system, lender, fuel, threads))
+        })
+    }
+
+    fn advance(
+        &mut self,
+        fuel: u64,
+        run: impl FnOnce(&Model, &Query, &mut Search<M>, u64) -> Option<Verdict>,
+    ) -> Option<Progress> {
         if self.running.is_none() {
             let (property, tried) = self.waiting.pop_front()?;
             self.start_property(property, tried);
@@ -88,7 +107,8 @@ impl<M: AsMut<[u8]>> Check<M> {
         } else {
             query.allowance - search.statistics().fuel
         };
-        let verdict = query.with_system(&self.model, |system| search.run(system, fuel.min(left)));
+        let verdict = run(&self.model, query, search, fuel.min(left));
+        let is_full = search.is_paused();
         let statistics = search.statistics();
         let progress = Progress {
             property: *property,
@@ -99,9 +119,13 @@ impl<M: AsMut<[u8]>> Check<M> {
             steps: statistics.best_steps,
             generation: statistics.generation,
         };
+        let allowance = query.allowance;
+        if is_full {
+            self.explain_explosion();
+        }
         if verdict.is_some() {
             self.conclude(Reason::Incomplete, true);
-        } else if progress.steps.is_none() && statistics.fuel >= query.allowance {
+        } else if progress.steps.is_none() && statistics.fuel >= allowance {
             self.cut_short();
         }
         Some(progress)
@@ -115,6 +139,7 @@ impl<M: AsMut<[u8]>> Check<M> {
 
     /// Ends now: what is undecided is inconclusive for `reason`, and a counterexample is the best so far.
     pub fn stop(mut self, reason: Reason) -> Report {
+        self.explain_explosion();
         self.conclude(reason, false);
         let mut report = Report::from_diagnostics(self.model.warnings().to_vec());
         for mut inquiry in self.inquiries {
@@ -152,8 +177,20 @@ impl<M: AsMut<[u8]>> Check<M> {
             } else if query.reduction.is_some() {
                 search.leave_shortening();
             }
+            search.pause_when_full();
             Running { property, query, search }
         });
+    }
+
+    /// Does nothing once the deciding search has let go of its states.
+    fn explain_explosion(&mut self) {
+        let Some(Running { property, query, search }) = &mut self.running else { return };
+        let (model, inquiry) = (&self.model, &mut self.inquiries[*property]);
+        if inquiry.is_deciding() && inquiry.outcome.explosion.is_none() {
+            inquiry.outcome.explosion = query.with_system(model, |system| {
+                super::describe::explosion(model, &mut |count, visit| search.sample(system, count, visit))
+            });
+        }
     }
 
     /// Ends a search that has burnt its allowance. A deciding one starts again after the other properties.

@@ -23,9 +23,13 @@ impl Block {
     #[inline(always)]
     pub fn address(&self, workspace: &Workspace, offset: usize) -> usize {
         debug_assert!(offset < self.capacity(workspace));
-        let shift = workspace.page_shift();
-        let page: u32 = workspace.read(self.table + (offset >> shift) * ENTRY);
-        ((page as usize) << shift) | (offset & (workspace.page_len() - 1))
+        self.address_by(workspace.page_shift(), offset, |entry| workspace.read(entry))
+    }
+
+    #[inline(always)]
+    pub(super) fn address_by(&self, page_shift: u32, offset: usize, read: impl FnOnce(usize) -> u32) -> usize {
+        let page = read(self.table + (offset >> page_shift) * ENTRY);
+        ((page as usize) << page_shift) | (offset & ((1 << page_shift) - 1))
     }
 
     /// Makes room for `len` bytes in all. New bytes are arbitrary. On failure nothing changes.

@@ -11,6 +11,8 @@ mod charged;
 mod heap;
 mod prefetch;
 pub(crate) mod scan;
+#[cfg(feature = "threads")]
+mod shared;
 mod stack;
 mod workspace;
 
@@ -20,6 +22,8 @@ pub use charged::{Budget, Fallible, GiveUp, Job, List};
 #[cfg(feature = "alloc")]
 pub(crate) use charged::{Charge, Index, Map};
 pub(crate) use heap::Heap;
+#[cfg(feature = "threads")]
+pub(crate) use shared::Shared;
 pub(crate) use stack::Stack;
 pub(crate) use workspace::{Full, Ledger, Workspace};
 

@@ -5,9 +5,16 @@ const PREFETCH_WAITS: bool = cfg!(target_arch = "wasm32");
 
 /// Starts to fetch `bytes[at]`. It has no effect that a program can observe.
 #[inline(always)]
-#[allow(unsafe_code)]
 pub(super) fn prefetch(bytes: &[u8], at: usize) {
-    let address = bytes.as_ptr().wrapping_add(at);
+    hint(bytes.as_ptr().wrapping_add(at));
+    if PREFETCH_WAITS {
+        core::hint::black_box(bytes.get(at).copied());
+    }
+}
+
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(super) fn hint(address: *const u8) {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
     // SAFETY: SSE is enabled, and a prefetch neither reads nor faults, whatever the address.
     unsafe {
@@ -17,9 +24,6 @@ pub(super) fn prefetch(bytes: &[u8], at: usize) {
     // SAFETY: every AArch64 processor has `prfm`, which changes no register or memory and never faults.
     unsafe {
         core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
-    }
-    if PREFETCH_WAITS {
-        core::hint::black_box(bytes.get(at).copied());
     }
     let _ = address;
 }

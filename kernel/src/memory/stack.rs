@@ -91,6 +91,17 @@ impl<T: Pod> Stack<T> {
         }
     }
 
+    /// New records are arbitrary.
+    #[cfg(feature = "threads")]
+    pub fn set_len(&mut self, workspace: &mut Workspace, len: usize) -> Result<(), Full> {
+        self.block.reserve(workspace, len * Self::SIZE).map(|()| self.len = len)
+    }
+
+    #[cfg(feature = "threads")]
+    pub fn block(&self) -> &Block {
+        &self.block
+    }
+
     /// The same bytes as records of another type, at no cost in memory.
     pub fn cast<U: Pod>(self) -> Stack<U> {
         const { assert!(size_of::<T>() == size_of::<U>()) };

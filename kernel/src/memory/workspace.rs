@@ -19,7 +19,7 @@ const MIN_PAGE_SHIFT: u32 = 7;
 pub(crate) struct Ledger {
     page_shift: u32,
     pages: u32,
-    /// Pages from here on were never lent.
+    /// Pages from here on were not lent since none was.
     fresh: u32,
     /// The head of the list of returned pages, each of which starts with the number of the next.
     returned: u32,
@@ -33,6 +33,24 @@ impl Ledger {
         let bits = u64::BITS - (bytes as u64).saturating_sub(1).leading_zeros();
         let page_shift = (bits + 2).div_ceil(2).max(MIN_PAGE_SHIFT);
         Self { page_shift, pages: (bytes >> page_shift) as u32, fresh: 0, returned: NO_PAGE, lent: 0, peak: 0 }
+    }
+
+    pub fn capacity(&self) -> usize {
+        (self.pages as usize) << self.page_shift
+    }
+
+    /// Gives up at least `len` bytes at its end, if they are fresh, and says how many.
+    #[cfg(feature = "threads")]
+    pub fn set_aside(&mut self, len: usize) -> Option<usize> {
+        let pages = u32::try_from(len.div_ceil(1 << self.page_shift)).ok()?;
+        self.pages = self.pages.checked_sub(pages).filter(|&left| left >= self.fresh)?;
+        Some((pages as usize) << self.page_shift)
+    }
+
+    /// Undoes the last calls of [`Self::set_aside`].
+    #[cfg(feature = "threads")]
+    pub fn take_back(&mut self, len: usize) {
+        self.pages += (len >> self.page_shift) as u32;
     }
 
     pub fn used(&self) -> usize {
@@ -67,7 +85,7 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn capacity(&self) -> usize {
-        (self.ledger.pages as usize) << self.page_shift
+        self.ledger.capacity()
     }
 
     pub fn used(&self) -> usize {
@@ -98,6 +116,15 @@ impl<'a> Workspace<'a> {
         self.write((page as usize) << self.page_shift, self.ledger.returned);
         self.ledger.returned = page;
         self.ledger.lent -= 1;
+        if self.ledger.lent == 0 {
+            (self.ledger.fresh, self.ledger.returned) = (0, NO_PAGE);
+        }
+    }
+
+    /// `None` if the memory is not aligned for that.
+    #[cfg(feature = "threads")]
+    pub fn share(&mut self) -> Option<super::Shared<'_>> {
+        super::Shared::new(self.bytes, self.page_shift)
     }
 
     #[inline(always)]

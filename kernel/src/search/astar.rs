@@ -21,7 +21,7 @@ const TIE_BREAK: f32 = 1.0 / 1024.0;
 
 #[derive(Debug)]
 pub(super) struct AStar {
-    store: Store,
+    pub store: Store,
     pub tally: Tally,
     queue: Heap,
     paused: Option<Expansion>,

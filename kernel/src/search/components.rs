@@ -77,7 +77,7 @@ enum Phase {
 
 #[derive(Debug)]
 pub(super) struct Components {
-    store: Store,
+    pub store: Store,
     pub tally: Tally,
     /// The search's path. The first note says where the frame's waiting edges start.
     frames: Stack<Waypoint>,

@@ -134,19 +134,13 @@ impl Context<'_> {
         if self.workspace.free() + reclaimable < bytes + 4 * self.workspace.page_len() { Err(Full) } else { Ok(()) }
     }
 
-    /// Adds edges to the batch, which must have room.
-    #[inline]
-    pub fn expand(&mut self, store: &mut Store, expansion: &mut Expansion, tally: &mut Tally) -> Expanded {
-        let Self { system, workspace, scratch, state, batch, spent } = self;
-        expansion.advance(*system, &mut Owned(store, workspace), (scratch, state, batch), spent, tally)
-    }
-
     /// Makes the batch the next edges of `expansion`, ready for lookup.
-    #[inline]
     pub fn expand_alone(&mut self, store: &mut Store, expansion: &mut Expansion, tally: &mut Tally) -> Expanded {
-        self.batch.clear();
-        let expanded = self.expand(store, expansion, tally);
-        self.batch.resolve(&mut Owned(store, &mut self.workspace));
+        let Self { system, workspace, scratch, state, batch, spent } = self;
+        let tables = &mut Owned(store, workspace);
+        batch.clear();
+        let expanded = expansion.advance(*system, tables, (scratch, state, batch), spent, tally);
+        batch.resolve(tables);
         expanded
     }
 }

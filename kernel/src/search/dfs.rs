@@ -33,7 +33,7 @@ const NESTABLE: u32 = 1 << 31;
 
 #[derive(Debug)]
 pub(super) struct Dfs {
-    store: Store,
+    pub store: Store,
     pub tally: Tally,
     frames: Stack<Waypoint>,
     /// Successors to enter, each with the steps that reach it.

@@ -2,6 +2,7 @@
 
 use super::astar::AStar;
 use super::bfs::Bfs;
+use super::bitstate::{Bitstate, Coverage};
 use super::cheapest::Cheapest;
 use super::components::Components;
 use super::context::{Context, Tally};
@@ -22,6 +23,7 @@ pub(super) enum Finder {
     Components(Components),
     AStar(AStar),
     Eda(Eda),
+    Bitstate(Bitstate),
 }
 
 impl Finder {
@@ -31,6 +33,7 @@ impl Finder {
         match (settings.goal, settings.engine, settings.depth) {
             (_, Engine::Eda, _) => Self::Eda(Eda::new(settings, workspace, Some(Grams::new(&settings.eda)))),
             (_, Engine::Random, _) => Self::Eda(Eda::new(settings, workspace, None)),
+            (_, Engine::Bitstate, _) => Self::Bitstate(Bitstate::new(settings)),
             (Goal::Faults, Engine::AStar, depth) => Self::AStar(AStar::new(settings.weight, heuristic, depth)),
             (Goal::Faults, Engine::Auto | Engine::Bfs, None) => Self::Bfs(Bfs::new()),
             (Goal::Faults, Engine::Auto | Engine::Bfs, Some(depth)) => Self::Cheapest(Cheapest::within_depth(depth)),
@@ -46,13 +49,15 @@ impl Finder {
             Self::Bfs(_) | Self::Cheapest(_) => Engine::Bfs,
             Self::Dfs(_) | Self::Components(_) => Engine::Dfs,
             Self::AStar(_) => Engine::AStar,
+            Self::Bitstate(_) => Engine::Bitstate,
             Self::Eda(search) => search.engine(),
         }
     }
 
     pub fn tally(&self) -> Tally {
         match self {
-            Self::Bfs(search) => search.tally,
+            Self::Bfs(search) => search.sweep.tally,
+            Self::Bitstate(search) => search.tally,
             Self::Cheapest(search) => search.tally,
             Self::Dfs(search) => search.tally,
             Self::Components(search) => search.tally,
@@ -64,6 +69,27 @@ impl Finder {
     /// The length of the counterexample that a sampler holds back while it looks for a shorter one.
     pub fn sampled_steps(&self) -> Option<u64> {
         if let Self::Eda(search) = self { search.best_steps() } else { None }
+    }
+
+    pub fn coverage(&self) -> Option<Coverage> {
+        if let Self::Bitstate(search) = self { Some(search.coverage()) } else { None }
+    }
+
+    /// Whether it has a counterexample, but needs more steps to hand it over.
+    pub fn is_spelling_out(&self) -> bool {
+        matches!(self, Self::Bitstate(search) if search.has_found())
+    }
+
+    #[cfg(feature = "alloc")]
+    pub fn store(&self) -> Option<&super::store::Store> {
+        match self {
+            Self::Bfs(search) => Some(&search.store),
+            Self::Cheapest(search) => Some(&search.store),
+            Self::Dfs(search) => Some(&search.store),
+            Self::Components(search) => Some(&search.store),
+            Self::AStar(search) => Some(&search.store),
+            Self::Eda(_) | Self::Bitstate(_) => None,
+        }
     }
 
     /// The EDA, if this is one that learns.
@@ -83,6 +109,7 @@ impl Finder {
                 Self::Dfs(search) => search.step(context),
                 Self::Components(search) => search.step(context),
                 Self::AStar(search) => search.step(context),
+                Self::Bitstate(search) => search.step(context),
                 Self::Eda(search) => search.step(settings, context),
             };
             if !matches!(status, Ok(Status::Running)) || context.spent >= until {
@@ -97,7 +124,7 @@ impl Finder {
             Self::Bfs(search) => search.conclude(workspace, false),
             Self::Cheapest(search) => search.conclude(workspace, false),
             Self::Eda(search) => Ok(search.conclude(settings, workspace)),
-            Self::Dfs(_) | Self::Components(_) | Self::AStar(_) => Ok(None),
+            Self::Dfs(_) | Self::Components(_) | Self::AStar(_) | Self::Bitstate(_) => Ok(None),
         }
     }
 
@@ -109,6 +136,7 @@ impl Finder {
             Self::Components(search) => search.release(workspace),
             Self::AStar(search) => search.release(workspace),
             Self::Eda(search) => search.release(workspace),
+            Self::Bitstate(search) => search.release(workspace),
         }
     }
 }

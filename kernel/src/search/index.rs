@@ -46,6 +46,12 @@ impl Index {
         self.slots / 16 * 15
     }
 
+    /// The most rows before it should grow, if it can.
+    #[cfg(feature = "threads")]
+    pub fn comfortable_limit(&self) -> usize {
+        self.limit().min(self.crowded_at)
+    }
+
     /// Whether to call [`Self::grow`] before it has this load.
     #[inline(always)]
     pub fn is_crowded(&self, load: usize) -> bool {

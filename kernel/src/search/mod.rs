@@ -42,9 +42,12 @@
 mod astar;
 mod batch;
 mod bfs;
+mod bitstate;
 mod cheapest;
 mod components;
 mod context;
+#[cfg(feature = "threads")]
+mod crew;
 mod dfs;
 mod dictionary;
 mod eda;
@@ -55,14 +58,20 @@ mod path;
 mod pipeline;
 mod portfolio;
 mod recent;
+#[cfg(feature = "alloc")]
+mod sample;
 mod shorten;
 mod store;
+mod sweep;
 mod tour;
 mod tree;
 mod walk;
 
 use self::batch::Batch;
+pub use self::bitstate::Coverage;
 use self::context::Context;
+#[cfg(feature = "threads")]
+pub use self::crew::Threads;
 pub use self::eda::{EdaSettings, Generation, Gram};
 use self::pipeline::Pipeline;
 use crate::memory::{Ledger, Workspace};
@@ -139,6 +148,8 @@ pub struct Statistics {
     pub best_steps: Option<u64>,
     /// If that engine is the EDA, its last whole generation.
     pub generation: Option<Generation>,
+    /// If that engine is [`Engine::Bitstate`], how much it has seen.
+    pub coverage: Option<Coverage>,
 }
 
 /// The shape of a replayed counterexample, whose edges [`Search::choices`] lists.
@@ -159,6 +170,29 @@ struct Layout {
     scratch: usize,
     state: usize,
     reserved: usize,
+    budget: usize,
+}
+
+impl Layout {
+    #[inline(always)]
+    fn split(self, reserved: &mut [u8]) -> (&mut [u8], &mut [u8], Batch<'_>) {
+        let (scratch, rest) = reserved.split_at_mut(self.scratch);
+        let (state, batch) = rest.split_at_mut(tree::buffer_len(self.state));
+        (scratch, state, Batch::new(self.budget, self.state, batch))
+    }
+
+    #[inline(always)]
+    fn context<'a>(
+        self,
+        system: &'a dyn TransitionSystem,
+        memory: &'a mut [u8],
+        ledger: &'a mut Ledger,
+        spent: u64,
+    ) -> Context<'a> {
+        let (reserved, pages) = memory.split_at_mut(self.reserved);
+        let (scratch, state, batch) = self.split(reserved);
+        Context { system, workspace: Workspace::new(pages, ledger), scratch, state, batch, spent }
+    }
 }
 
 /// A search that can be paused and resumed. `memory` is its whole budget and need not be zeroed.
@@ -172,6 +206,8 @@ pub struct Search<M> {
     ledger: Ledger,
     pipeline: Pipeline,
     spent: u64,
+    #[cfg(feature = "threads")]
+    crew: Option<alloc::boxed::Box<crew::Crew>>,
 }
 
 impl<M: AsMut<[u8]>> Search<M> {
@@ -185,10 +221,12 @@ impl<M: AsMut<[u8]>> Search<M> {
         let reserved = needed.map(|needed| needed & !63).filter(|&reserved| reserved <= budget);
         Self {
             memory,
-            layout: Layout { scratch, state, reserved: reserved.unwrap_or(0) },
+            layout: Layout { scratch, state, reserved: reserved.unwrap_or(0), budget },
             ledger: Ledger::new(reserved.map_or(0, |reserved| budget - reserved)),
             pipeline: Pipeline::new(settings, reserved.is_some()),
             spent: 0,
+            #[cfg(feature = "threads")]
+            crew: None,
         }
     }
 
@@ -212,14 +250,7 @@ impl<M: AsMut<[u8]>> Search<M> {
         work: impl FnOnce(&mut Pipeline, &mut Context),
     ) -> Option<Verdict> {
         if self.pipeline.verdict().is_none() {
-            let memory = self.memory.as_mut();
-            let budget = memory.len();
-            let (reserved, pages) = memory.split_at_mut(self.layout.reserved);
-            let (scratch, rest) = reserved.split_at_mut(self.layout.scratch);
-            let (state, batch) = rest.split_at_mut(tree::buffer_len(self.layout.state));
-            let (workspace, batch) =
-                (Workspace::new(pages, &mut self.ledger), Batch::new(budget, self.layout.state, batch));
-            let mut context = Context { system, workspace, scratch, state, batch, spent: self.spent };
+            let mut context = self.layout.context(system, self.memory.as_mut(), &mut self.ledger, self.spent);
             work(&mut self.pipeline, &mut context);
             self.spent = context.spent;
         }
@@ -228,8 +259,8 @@ impl<M: AsMut<[u8]>> Search<M> {
 
     /// The figures so far.
     pub fn statistics(&self) -> Statistics {
-        let Pipeline { engine, tally, generation, .. } = self.pipeline;
-        Statistics {
+        let Pipeline { engine, tally, generation, coverage, .. } = self.pipeline;
+        let statistics = Statistics {
             engine,
             states: tally.states,
             transitions: tally.transitions,
@@ -239,7 +270,14 @@ impl<M: AsMut<[u8]>> Search<M> {
             peak_bytes: (self.layout.reserved + self.ledger.peak()) as u64,
             best_steps: self.witness().map(|witness| witness.steps).or(self.pipeline.sampled_steps),
             generation,
+            coverage,
+        };
+        #[cfg(feature = "threads")]
+        if let Some(crew) = &self.crew {
+            let (bytes, peak_bytes) = (statistics.bytes + crew.bytes, statistics.peak_bytes.max(crew.peak_bytes));
+            return Statistics { bytes, peak_bytes, ..statistics };
         }
+        statistics
     }
 
     /// The best counterexample so far.

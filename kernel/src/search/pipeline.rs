@@ -4,6 +4,7 @@
 
 mod remains;
 
+use super::bitstate::Coverage;
 use super::context::{Context, Tally};
 use super::eda::{Generation, Grams};
 use super::path::{Inconsistent, Path, Retrace};
@@ -30,7 +31,7 @@ enum Stage {
 
 #[derive(Debug)]
 pub(super) struct Pipeline {
-    settings: Settings,
+    pub settings: Settings,
     stage: Stage,
     pub engine: Engine,
     pub tally: Tally,
@@ -39,6 +40,11 @@ pub(super) struct Pipeline {
     pub is_shortest: bool,
     pub sampled_steps: Option<u64>,
     pub generation: Option<Generation>,
+    pub coverage: Option<Coverage>,
+    /// [`Self::run`] returns when the main search has just run out of memory.
+    pub pauses: bool,
+    #[cfg(feature = "threads")]
+    pub only_scouts: bool,
     /// The EDA's model, before it starts and after it ends.
     pub grams: Grams,
     /// Another search will shorten the counterexample.
@@ -86,6 +92,10 @@ impl Pipeline {
             is_shortest: false,
             sampled_steps: None,
             generation: None,
+            coverage: None,
+            pauses: false,
+            #[cfg(feature = "threads")]
+            only_scouts: false,
             grams: Grams::new(&settings.eda),
             hands_over: false,
             inherited_fuel: None,
@@ -99,7 +109,43 @@ impl Pipeline {
     pub fn run(&mut self, context: &mut Context, until: u64) {
         while self.verdict().is_none() && context.spent < until {
             self.step(context, until);
+            if self.is_paused() {
+                break;
+            }
         }
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.pauses && matches!(&self.stage, Stage::Finding(portfolio) if portfolio.is_full)
+    }
+
+    pub fn portfolio(&mut self) -> Option<&mut Portfolio> {
+        if let Stage::Finding(portfolio) = &mut self.stage { Some(portfolio) } else { None }
+    }
+
+    pub fn note_progress(&mut self) {
+        if let Stage::Finding(portfolio) = &mut self.stage {
+            (self.engine, self.tally) = portfolio.leader();
+            (self.sampled_steps, self.coverage) = (portfolio.main.sampled_steps(), portfolio.main.coverage());
+            self.generation = portfolio.main.learner().and_then(|eda| eda.generation);
+        }
+    }
+
+    /// Ends the search for a first counterexample with that of another, which has other memory. It is replayed again.
+    #[cfg(feature = "threads")]
+    pub fn adopt(&mut self, other: &Self, its_memory: &crate::memory::Workspace, context: &mut Context) {
+        let (Some(found), workspace) = (&other.counterexample, &mut context.workspace) else { return };
+        self.portfolio().into_iter().for_each(|portfolio| portfolio.release(workspace));
+        (self.engine, self.tally, self.generation) = (other.engine, other.tally, other.generation);
+        let mut path = Path { labels: Stack::default(), ..*found };
+        let mut labels = (0..found.labels.len()).map(|index| found.labels.get(its_memory, index));
+        match labels.try_for_each(|label| path.labels.push(workspace, label)) {
+            Ok(()) => self.stage = Stage::Replaying(path, Walk::new(Omission::default(), u64::MAX)),
+            Err(Full) => self.give_up(Reason::Memory),
+        }
+        _ = (0..)
+            .map_while(|index| other.grams.get(its_memory, index))
+            .try_for_each(|gram| self.grams.add(workspace, gram));
     }
 
     /// Ends the search, but first finishes replaying a counterexample that is already found.
@@ -108,6 +154,7 @@ impl Pipeline {
         loop {
             match &mut self.stage {
                 Stage::Starting => self.stage = Stage::Done(Verdict::Inconclusive(reason)),
+                Stage::Finding(portfolio) if portfolio.main.is_spelling_out() => self.step(context, u64::MAX),
                 Stage::Finding(portfolio) => {
                     let finding = portfolio.hurry(&self.settings, &mut context.workspace, reason);
                     self.take_finding(finding, context);
@@ -131,14 +178,16 @@ impl Pipeline {
             Stage::Starting => {
                 context.scratch.fill(0);
                 self.stage = Stage::Finding(Portfolio::new(&self.settings, context));
+                #[cfg(feature = "threads")]
+                if self.only_scouts {
+                    self.portfolio().into_iter().for_each(Portfolio::step_aside);
+                }
                 self.swap_grams();
                 self.grams.release(&mut context.workspace);
             }
             Stage::Finding(portfolio) => {
                 let finding = portfolio.run(&self.settings, context, until);
-                (self.engine, self.tally) = portfolio.leader();
-                self.sampled_steps = portfolio.main.sampled_steps();
-                self.generation = portfolio.main.learner().and_then(|eda| eda.generation);
+                self.note_progress();
                 if let Some(finding) = finding {
                     self.take_finding(finding, context);
                 }

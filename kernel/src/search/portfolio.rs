@@ -59,6 +59,10 @@ pub(super) struct Portfolio {
     failed_at: Option<u64>,
     /// A depth-first scout has had all the memory, and would only do the same again.
     has_tried_depth: bool,
+    /// The main search has just run out of memory, and keeps it for one more step.
+    pub is_full: bool,
+    /// It is beside another, on a thread of its own, and has only scouts.
+    is_aside: bool,
 }
 
 impl Portfolio {
@@ -76,6 +80,8 @@ impl Portfolio {
             is_scouts_turn: false,
             failed_at: None,
             has_tried_depth: false,
+            is_full: false,
+            is_aside: false,
         }
     }
 
@@ -85,6 +91,9 @@ impl Portfolio {
     }
 
     pub fn run(&mut self, settings: &Settings, context: &mut Context, until: u64) -> Option<Finding> {
+        if core::mem::take(&mut self.is_full) {
+            return self.fail(context);
+        }
         if context.spent >= self.turn_end && !self.change_turn(settings, context) {
             return Some(Finding::GaveUp(Reason::Memory));
         }
@@ -93,15 +102,20 @@ impl Portfolio {
             return self.run_scout(settings, context, until);
         }
         let status = self.main.run(settings, context, until);
-        if status.is_err() && self.is_shared {
-            self.main.release(&mut context.workspace);
-            self.dismiss_scout(&mut context.workspace);
-            self.sent = self.sent.next_multiple_of(SCOUTS.len() as u32);
-            (self.failed_at, self.stint) = (Some(self.turn), self.stint.max(self.turn / 16));
-            self.turn_end = context.spent;
-            return None;
+        self.is_full = status.is_err();
+        status.ok().and_then(|status| finding(Ok(status)))
+    }
+
+    fn fail(&mut self, context: &mut Context) -> Option<Finding> {
+        if !self.is_shared {
+            return finding(Err(Full));
         }
-        finding(status)
+        self.main.release(&mut context.workspace);
+        self.dismiss_scout(&mut context.workspace);
+        self.sent = self.sent.next_multiple_of(SCOUTS.len() as u32);
+        (self.failed_at, self.stint) = (Some(self.turn), self.stint.max(self.turn / 16));
+        self.turn_end = context.spent;
+        None
     }
 
     fn run_scout(&mut self, settings: &Settings, context: &mut Context, until: u64) -> Option<Finding> {
@@ -168,7 +182,7 @@ impl Portfolio {
     }
 
     fn send_scout(&mut self, engine: Engine, round: u32, settings: &Settings, context: &Context) {
-        let is_last_resort = engine == Engine::Dfs && self.failed_at.is_some();
+        let is_last_resort = engine == Engine::Dfs && self.failed_at.is_some() && !self.is_aside;
         self.has_tried_depth |= is_last_resort;
         self.turns_left = if is_last_resort { u64::MAX } else { self.stint };
         let (seed, weight) = (settings.seed ^ u64::from(round) << 32, WEIGHTS[round as usize % WEIGHTS.len()]);
@@ -188,13 +202,35 @@ impl Portfolio {
             core::mem::swap(&mut self.main, scout);
         }
         // More time would not have let the main search finish.
-        let reason = if reason == Reason::Time && self.failed_at.is_some() { Reason::Memory } else { reason };
+        let reason =
+            if reason == Reason::Time && (self.is_full || self.failed_at.is_some()) { Reason::Memory } else { reason };
         self.main.hurry(settings, workspace).transpose().and_then(finding).unwrap_or(Finding::GaveUp(reason))
     }
 
     pub fn release(&mut self, workspace: &mut Workspace) {
         self.dismiss_scout(workspace);
         self.main.release(workspace);
+    }
+}
+
+#[cfg(feature = "threads")]
+impl Portfolio {
+    /// Leaves the main search to another portfolio.
+    pub fn step_aside(&mut self) {
+        (self.is_aside, self.failed_at) = (true, Some(0));
+    }
+
+    /// The main search, while it is one that threads can share.
+    pub fn breadth_first(&mut self) -> Option<&mut super::bfs::Bfs> {
+        match &mut self.main {
+            Finder::Bfs(search) if !self.is_full && self.failed_at.is_none() => Some(search),
+            _ => None,
+        }
+    }
+
+    /// Counts fuel that threads burnt on the main search as its turns. The scouts had theirs beside it.
+    pub fn pass(&mut self, fuel: u64) {
+        (self.turn, self.turn_end) = (self.turn + fuel / TURN, self.turn_end.saturating_add(fuel));
     }
 }
 

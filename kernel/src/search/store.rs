@@ -94,10 +94,9 @@ impl Records {
 
     /// Makes the records still to come wide enough for this key.
     #[inline(always)]
-    pub fn widen_for(&mut self, Key([_, high]): Key) {
-        if high != 0 {
-            let widened = &mut self.wider_from[..1 + usize::from(high >> 32 != 0)];
-            widened.iter_mut().for_each(|from| *from = self.len.min(*from));
+    pub fn widen_for(&mut self, key: Key) {
+        if key.words() > 2 {
+            self.wider_from[..key.words() - 2].iter_mut().for_each(|from| *from = self.len.min(*from));
         }
     }
 
@@ -255,6 +254,7 @@ impl Store {
 /// What a batch needs of a store, whether one thread owns it or several share it.
 pub(super) trait Tables {
     fn store(&self) -> &Store;
+    fn is_gap(&self, id: StateId) -> bool;
     fn unfold<'b>(&self, id: StateId, buffer: &'b mut [u8]) -> Unfolded<'b>;
     fn node(&self, number: u32) -> Node;
     /// The node's number, unless it is new and cannot be added.
@@ -277,6 +277,11 @@ impl Tables for Owned<'_, '_> {
     #[inline(always)]
     fn store(&self) -> &Store {
         self.0
+    }
+
+    #[inline(always)]
+    fn is_gap(&self, id: StateId) -> bool {
+        self.0.is_gap(self.1, id)
     }
 
     #[inline(always)]

@@ -60,6 +60,12 @@ impl Key {
         Self([low << 8 | (len as u64) << 1, high << 8 | low >> 56])
     }
 
+    /// How many of its 32-bit words must be stored.
+    #[inline(always)]
+    pub fn words(self) -> usize {
+        2 + usize::from(self.0[1] != 0) + usize::from(self.0[1] >> 32 != 0)
+    }
+
     /// The length of its state.
     #[inline(always)]
     pub fn state_len(self, node: impl Fn(u32) -> Node) -> usize {

@@ -47,6 +47,10 @@ impl Saved {
         Ok(())
     }
 
+    pub fn is(&self, workspace: &Workspace, state: &[u8]) -> bool {
+        state.len() == self.len && self.bytes.equals(workspace, 0, state)
+    }
+
     /// Copies it to `context.state`, and returns its length.
     pub fn restore(&self, context: &mut Context) -> usize {
         self.bytes.copy_out(&context.workspace, 0, &mut context.state[..self.len]);
@@ -183,7 +187,7 @@ impl Walk {
         let (state, fairness) = (&state[..len], system.fairness());
         self.marks.merge(&Marks::of_state(*system, state, scratch));
         self.marks.take(edge.conditions(), fairness);
-        let is_closed = len == self.anchor.len && self.anchor.bytes.equals(workspace, 0, state);
+        let is_closed = self.anchor.is(workspace, state);
         let is_lasso = is_closed && self.marks.is_fair_and_accepting(fairness);
         Ok(is_lasso.then(|| self.violation(Violation::Cycle, self.cycle_start)))
     }

@@ -155,6 +155,8 @@ pub enum Cut {
     Proposition,
     /// Only some of the edges were tried.
     Sampled,
+    /// States were told apart by their hashes alone.
+    Hashed,
     /// A step or an initial state may have more values than can be listed, so only some were.
     Unlisted,
     /// A number or an array outgrew what a state can hold.

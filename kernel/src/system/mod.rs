@@ -38,6 +38,10 @@ pub trait TransitionSystem {
         0
     }
 
+    /// Each thread has scratch of its own. If the host reads something from the scratch after a search, this must add
+    /// what `other` says of it to `scratch`. It may be given the same facts again.
+    fn merge_scratch(&self, _scratch: &mut [u8], _other: &[u8]) {}
+
     /// Visits the edges out of `state`, or with `None` one edge into each initial state, in a fixed order and from
     /// where `cursor` stands. An initial edge counts as no step, whatever its cost.
     fn edges(&self, state: Option<&[u8]>, cursor: &mut Cursor, scratch: &mut [u8], visit: &mut Visitor) -> Enumeration;

@@ -160,6 +160,11 @@ impl TransitionSystem for Product<'_> {
         self.system.scratch_len() + 2 * self.max_state_len()
     }
 
+    fn merge_scratch(&self, scratch: &mut [u8], other: &[u8]) {
+        let len = self.system.scratch_len();
+        self.system.merge_scratch(&mut scratch[..len], &other[..len]);
+    }
+
     fn edges(&self, state: Option<&[u8]>, cursor: &mut Cursor, scratch: &mut [u8], visit: &mut Visitor) -> Enumeration {
         let finished = match state {
             Some(state) if !self.is_transient(state) => self.observed_edges(state, cursor, scratch, visit).is_some(),

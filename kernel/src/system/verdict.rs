@@ -78,4 +78,6 @@ pub enum Engine {
     Random,
     /// Samples paths from an n-gram model that it learns from the best of them. It cannot prove a property.
     Eda,
+    /// Depth-first search that remembers a state by three bits, for what does not fit. It cannot prove a property.
+    Bitstate,
 }

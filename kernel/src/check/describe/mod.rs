@@ -7,6 +7,7 @@ mod snapshot;
 use alloc::{format, string::String, vec, vec::Vec};
 
 use self::snapshot::Snapshot;
+use super::explosion::{Explosion, Sampler, explain};
 use super::stepper::{Happening, Stepper};
 use super::{Message, Model, Operation, Process, Statement, Step, Value};
 use crate::lang::Position;
@@ -199,4 +200,9 @@ pub(super) fn error(model: &Model, error: Error, statement: u32) -> String {
         Error::FalseHint(_) => "an `xr` or `xs` is false".into(),
         Error::StateTooLarge => "the state outgrows its limit of 1 MiB".into(),
     }
+}
+
+/// What makes the sampled states many.
+pub(super) fn explosion(model: &Model, sample: &mut Sampler) -> Option<Explosion> {
+    explain(sample, &|state, visit| Snapshot::new(model, state).parts(visit), &|part| Snapshot::part_name(model, part))
 }

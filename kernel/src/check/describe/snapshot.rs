@@ -2,7 +2,8 @@
 
 use alloc::{format, string::String, string::ToString, vec, vec::Vec};
 
-use crate::check::{Model, Value};
+use crate::check::explosion::{Part, PartVisitor};
+use crate::check::{ContributorKind, Model, Value};
 use crate::model::compile::{Slot, cell_count, width_and_mask};
 use crate::model::ir::{self, Cell, Expr, Type, VariableId};
 use crate::model::machine::Queue;
@@ -151,6 +152,42 @@ impl<'a> Snapshot<'a> {
         });
         let channels = self.program.header.global_channels as usize + 1..=self.channels.len();
         variables.chain(channels.filter_map(|number| self.contents(number as i32))).collect()
+    }
+
+    /// Visits each variable, channel and process.
+    pub fn parts(&self, visit: &mut PartVisitor) {
+        let (variables, layout) = (&self.model.ir().variables, &self.model.0.bytecode.layout);
+        for &owner @ Owner { pid, base, location } in &self.owners {
+            let template = self.template_of(owner);
+            for (index, (variable, slot)) in (0..).zip(variables.iter().zip(&layout.slots)) {
+                if let (true, &Slot::Stored(offset)) = (variable.owner == template, slot) {
+                    let len = cell_count(variable) as usize * width_and_mask(variable.ty).0.len();
+                    visit(
+                        Part { kind: ContributorKind::Variable, pid, index },
+                        &self.state[base + offset as usize..][..len],
+                    );
+                }
+            }
+            if let (Some(location), Some(ir::TemplateId(index))) = (location, template) {
+                let frame = &self.state[base..][..self.program.locations[location].frame_len as usize];
+                visit(Part { kind: ContributorKind::Process, pid, index }, frame);
+            }
+        }
+        for &channel in &self.channels {
+            let part = Part { kind: ContributorKind::Channel, pid: channel.owner.pid, index: channel.index as u32 };
+            visit(part, self.queue(channel).bytes(self.state));
+        }
+    }
+
+    pub fn part_name(model: &Model, Part { kind, index, .. }: Part) -> String {
+        match kind {
+            ContributorKind::Variable => model.ir().variables[index as usize].name.clone(),
+            ContributorKind::Process => model.ir().templates[index as usize].name.clone(),
+            ContributorKind::Channel => {
+                let (variable, element) = model.0.bytecode.layout.declarers[index as usize];
+                model.ir().variables[variable.index()].element_name(element)
+            }
+        }
     }
 
     /// What differs from an earlier state: among the globals, the variables of one process, and the channels.

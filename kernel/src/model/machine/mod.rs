@@ -270,6 +270,12 @@ impl TransitionSystem for Machine<'_> {
         header.statements as usize + 1 + self.buffer_len() + (words + self.local_channel_words()) * size_of::<Word>()
     }
 
+    /// The marks of coverage, and that of divergence.
+    fn merge_scratch(&self, scratch: &mut [u8], other: &[u8]) {
+        let marks = &mut scratch[..=self.program.header.statements as usize];
+        marks.iter_mut().zip(other).for_each(|(mark, other)| *mark |= other);
+    }
+
     fn edges(&self, state: Option<&[u8]>, cursor: &mut Cursor, scratch: &mut [u8], visit: &mut Visitor) -> Enumeration {
         self.observed_edges(state, cursor, scratch, None, visit)
     }

@@ -95,7 +95,15 @@ impl Bdds {
     /// An empty store.
     pub fn new(budget: &Budget) -> Fallible<Self> {
         let (table, evaluator, roots) = (Table::new(budget)?, Evaluator::new(budget), List::new(budget));
-        Ok(Self { table, evaluator, roots, next_root: 0, reused_roots: 0, steps_at_collection: 0, work_limit: u64::MAX })
+        Ok(Self {
+            table,
+            evaluator,
+            roots,
+            next_root: 0,
+            reused_roots: 0,
+            steps_at_collection: 0,
+            work_limit: u64::MAX,
+        })
     }
 
     pub(crate) fn budget(&self) -> &Budget {

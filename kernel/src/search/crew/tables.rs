@@ -1,0 +1,230 @@
+//! A store that several threads add to at once, with no lock.
+//!
+//! A thread takes a number, writes its row, and publishes it by swapping it into an empty slot of the index. A slot never
+//! changes again, so whoever loses that race meets the winner's row on looking again. Room is reserved beforehand.
+
+use core::ops::Range;
+use core::sync::atomic::{AtomicU32, Ordering};
+
+use crate::memory::{Block, Full, Shared};
+use crate::search::batch::Entry;
+use crate::search::dictionary::same;
+use crate::search::index::{Bucket, Index, SLOT, WAYS};
+use crate::search::path::Origins;
+use crate::search::store::{StateId, Store, Tables};
+use crate::search::tree::{Key, NODE_LEN, Node, Unfolded, hash_node};
+
+/// Hands out numbers below a limit. It has a cache line to itself.
+#[repr(align(128))]
+pub(super) struct Counter {
+    next: AtomicU32,
+    limit: u32,
+}
+
+impl Counter {
+    pub fn new(numbers: Range<u32>) -> Self {
+        Self { next: numbers.start.into(), limit: numbers.end.max(numbers.start) }
+    }
+
+    /// As many as `count` asks for, given how many are left, or else all of those.
+    pub fn take(&self, count: impl Fn(u32) -> u32) -> Option<Range<u32>> {
+        let after = |next: u32| next + count(self.limit - next).min(self.limit - next);
+        let first =
+            self.next.try_update(Ordering::Relaxed, Ordering::Relaxed, |next| (next < self.limit).then(|| after(next)));
+        first.ok().map(|first| first..after(first))
+    }
+
+    pub fn position(&self) -> u32 {
+        self.next.load(Ordering::Relaxed)
+    }
+}
+
+/// The store as it was when the threads set out, and its memory.
+#[derive(Clone, Copy)]
+pub(super) struct View<'a> {
+    pub memory: Shared<'a>,
+    pub store: &'a Store,
+}
+
+impl View<'_> {
+    #[inline(always)]
+    pub fn key(&self, number: u32) -> Key {
+        let (memory, records) = (self.memory, &self.store.records);
+        match records.plain_offset(number) {
+            Some(offset) => Key([u64::from_le(memory.words::<1>(memory.address(&records.block, offset))[0]), 0]),
+            None => records.read_key(number, |offset| memory.half(memory.address(&records.block, offset))),
+        }
+    }
+
+    #[inline(always)]
+    pub fn set_key(&self, number: u32, key: Key) {
+        let (memory, records) = (self.memory, &self.store.records);
+        match records.plain_offset(number) {
+            Some(offset) => memory.set_words(memory.address(&records.block, offset), &[key.0[0].to_le()]),
+            None => records.write_key(number, key, |offset, word| self.set_half(&records.block, offset, word)),
+        }
+    }
+
+    fn set_half(&self, block: &Block, offset: usize, word: u32) {
+        self.memory.replace_half(self.memory.address(block, offset), |_| true, word);
+    }
+
+    #[inline(always)]
+    fn node_address(&self, number: u32) -> usize {
+        self.memory.address(&self.store.dictionary.nodes, number as usize * NODE_LEN)
+    }
+
+    #[inline(always)]
+    pub fn node(&self, number: u32) -> Node {
+        self.memory.words(self.node_address(number))
+    }
+
+    #[inline(always)]
+    fn bucket(&self, address: usize) -> Bucket {
+        bytemuck::cast(self.memory.words::<{ WAYS / 2 }>(address))
+    }
+
+    /// The row under `hash` that `matches`, or else the one that `write` makes, and whether it is that one.
+    #[inline(always)]
+    pub fn enter(
+        &self,
+        index: &Index,
+        hash: u64,
+        matches: impl Fn(u32) -> bool,
+        mut write: impl FnMut() -> Option<u32>,
+    ) -> Option<(u32, bool)> {
+        let mut offset = index.home(hash);
+        loop {
+            let address = self.memory.address(&index.block, offset);
+            let bucket = self.bucket(address);
+            let mut candidates = index.candidates(&bucket, hash);
+            while candidates != 0 {
+                match index.row(bucket[candidates.trailing_zeros() as usize % WAYS]) {
+                    Some(row) if matches(row) => return Some((row, false)),
+                    _ => candidates &= candidates - 1,
+                }
+            }
+            match Index::filled(&bucket) {
+                WAYS => offset = index.after(offset),
+                filled => {
+                    let row = write()?;
+                    if self.memory.replace_half(address + filled * SLOT, |old| old == 0, index.slot(hash, row)) {
+                        return Some((row, true));
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// One thread's way into the store.
+pub(super) struct Access<'a> {
+    view: View<'a>,
+    origins: &'a Origins,
+    states: &'a Counter,
+    nodes: &'a Counter,
+    /// Numbers that it has taken, and not yet published.
+    run: Range<u32>,
+    spare_node: Option<u32>,
+    /// A key that the records are too narrow for.
+    pub too_wide: Option<Key>,
+}
+
+impl<'a> Access<'a> {
+    /// Both indexes must have slots, and `states` must start and end at multiples of [`Origins::RUN`].
+    pub fn new(view: View<'a>, origins: &'a Origins, states: &'a Counter, nodes: &'a Counter) -> Self {
+        Self { view, origins, states, nodes, run: 0..0, spare_node: None, too_wide: None }
+    }
+
+    /// Whether the entry's target is new. The parents of successive calls must not fall.
+    #[inline(always)]
+    pub fn insert(&mut self, entry: &Entry) -> Result<bool, Full> {
+        let ((key, guess), view) = (entry.guessed(), self.view);
+        if guess != StateId::ROOT && view.key(guess.0) == key {
+            return Ok(false);
+        }
+        let write = || self.write_record(key, entry.parent);
+        let (_, is_new) = view.enter(&view.store.index, key.hash(), |row| view.key(row) == key, write).ok_or(Full)?;
+        self.run.start += u32::from(is_new);
+        Ok(is_new)
+    }
+
+    #[inline(always)]
+    fn write_record(&mut self, key: Key, parent: StateId) -> Option<u32> {
+        if self.run.is_empty() {
+            self.run = self.states.take(|_| Origins::RUN)?;
+            let offset = (self.run.start / Origins::RUN) as usize * size_of::<StateId>();
+            self.view.set_half(self.origins.0.block(), offset, parent.0);
+        }
+        if key.words() > self.view.store.records.key_words(self.run.start) {
+            self.too_wide = Some(key);
+            return None;
+        }
+        self.view.set_key(self.run.start, key);
+        (key != Key::NONE).then_some(self.run.start)
+    }
+
+    /// Disposes of the numbers that it has not used.
+    pub fn close(&mut self) {
+        self.run.clone().for_each(|number| self.view.set_key(number, Key::NONE));
+        // Any bytes may be a node, so none can mark a gap. It gets a node that no other number has.
+        let mut attempt = 0;
+        while let Some(number) = self.spare_node {
+            self.number([u64::MAX, number.into(), attempt, u64::MAX]);
+            attempt += 1;
+        }
+    }
+}
+
+impl Tables for Access<'_> {
+    #[inline(always)]
+    fn store(&self) -> &Store {
+        self.view.store
+    }
+
+    #[inline(always)]
+    fn is_gap(&self, id: StateId) -> bool {
+        self.view.key(id.0) == Key::NONE
+    }
+
+    #[inline(never)]
+    fn unfold<'b>(&self, id: StateId, buffer: &'b mut [u8]) -> Unfolded<'b> {
+        Unfolded::new(self.view.key(id.0), buffer, |number| self.view.node(number))
+    }
+
+    #[inline(always)]
+    fn node(&self, number: u32) -> Node {
+        self.view.node(number)
+    }
+
+    #[inline(always)]
+    fn number(&mut self, node: Node) -> Option<u32> {
+        let view = self.view;
+        let write = || {
+            self.spare_node = self.spare_node.or_else(|| self.nodes.take(|_| 1).map(|numbers| numbers.start));
+            self.spare_node.inspect(|&number| view.memory.set_words(view.node_address(number), &node))
+        };
+        let (number, is_new) =
+            view.enter(&view.store.dictionary.index, hash_node(node), |row| same(view.node(row), node), write)?;
+        if is_new {
+            self.spare_node = None;
+        }
+        Some(number)
+    }
+
+    #[inline(always)]
+    fn guess(&self, index: &Index, hash: u64) -> Option<u32> {
+        let bucket = self.view.bucket(self.view.memory.address(&index.block, index.home(hash)));
+        let candidates = index.candidates(&bucket, hash);
+        index.row(core::hint::select_unpredictable(
+            candidates == 0,
+            0,
+            bucket[candidates.trailing_zeros() as usize % WAYS],
+        ))
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, block: &Block, offset: usize) {
+        self.view.memory.prefetch(self.view.memory.address(block, offset));
+    }
+}

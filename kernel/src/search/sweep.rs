@@ -1,0 +1,96 @@
+//! One thread's pass over a range of a breadth-first frontier, a batch at a time.
+
+use super::batch::{Batch, Entry};
+use super::context::{Expanded, Expansion, Tally};
+use super::path::Hit;
+use super::recent::Recent;
+use super::store::{StateId, Tables};
+use crate::memory::Full;
+use crate::system::TransitionSystem;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sweep {
+    pub paused: Option<Expansion>,
+    /// The states still to expand after that one.
+    pub next: StateId,
+    pub end: StateId,
+    /// The edges from an initial state to them.
+    pub level: u64,
+    pub recent: Recent,
+    pub tally: Tally,
+    pub every_edge_is_one_step: bool,
+    pub hit: Option<Hit>,
+}
+
+impl Sweep {
+    pub fn new(paused: Option<Expansion>) -> Self {
+        Self {
+            paused,
+            next: StateId::FIRST,
+            end: StateId::FIRST,
+            level: 0,
+            recent: Recent::default(),
+            tally: Tally::default(),
+            every_edge_is_one_step: true,
+            hit: None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_done(&self) -> bool {
+        self.paused.is_none() && self.next == self.end
+    }
+
+    /// Expands a batch, and has `insert` store each target and say whether it is new.
+    #[inline(always)]
+    pub fn step<T: Tables>(
+        &mut self,
+        system: &dyn TransitionSystem,
+        tables: &mut T,
+        (scratch, buffer, batch): (&mut [u8], &mut [u8], &mut Batch),
+        spent: &mut u64,
+        mut insert: impl FnMut(&mut T, &Entry) -> Result<bool, Full>,
+    ) -> Result<(), Full> {
+        batch.start_dropping(self.recent);
+        // States without edges do not fill the batch, so their number needs a bound of its own.
+        for _ in 0..batch.capacity() {
+            while self.paused.is_none() && self.next != self.end {
+                self.paused = (!tables.is_gap(self.next)).then(|| Expansion::of(self.next));
+                self.next = self.next.next();
+            }
+            let Some(expansion) = &mut self.paused else { break };
+            let state = expansion.state;
+            match expansion.advance(system, tables, (scratch, buffer, batch), spent, &mut self.tally) {
+                Expanded::Partly => break,
+                Expanded::Fully => {}
+                Expanded::Deadlock => self.consider(Hit::deadlock(state, self.level)),
+            }
+            self.paused = None;
+            if !batch.has_room() {
+                break;
+            }
+        }
+        self.recent = batch.stop_dropping();
+        self.every_edge_is_one_step &= batch.is_stepwise;
+
+        batch.resolve(tables);
+        let mut stored = Ok(());
+        for (entry, target) in (0..batch.len()).map(|index| batch.get(index)) {
+            if let Some(hit) = Hit::on(entry, self.level) {
+                self.consider(hit);
+            } else if let (Some(state), None, Ok(())) = (target, &self.hit, stored) {
+                match insert(tables, entry) {
+                    Ok(true) => self.tally.count_state(system, state),
+                    known_or_full => stored = known_or_full.map(drop),
+                }
+            }
+        }
+        if self.hit.is_some() { Ok(()) } else { stored }
+    }
+
+    pub fn consider(&mut self, hit: Hit) {
+        if self.hit.is_none_or(|best| hit.steps < best.steps) {
+            self.hit = Some(hit);
+        }
+    }
+}
