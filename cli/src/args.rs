@@ -10,6 +10,7 @@ use gimlet_kernel::{Engine, Options};
 use crate::commands::{CompileArgs, CompileMonitorArgs};
 use crate::eda::EdaArgs;
 use crate::exit::Failure;
+use crate::swarm::SwarmCommand;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,6 +49,9 @@ pub enum Command {
     CompileMonitor(CompileMonitorArgs),
     /// Write a model's state graph for other tools
     Export(ExportArgs),
+    /// Spread different searches of a model over many machines
+    #[command(subcommand)]
+    Swarm(SwarmCommand),
 }
 
 /// What every command needs to read a model.
@@ -86,7 +90,7 @@ pub struct CheckArgs {
     #[arg(long, value_name = "KINDS", value_delimiter = ',', help_heading = "Properties")]
     pub ignore: Vec<Ignorable>,
 
-    /// How to search: breadth first, depth first, directed by an estimate, by random paths, by paths that an EDA
+    /// How to search: breadth first, depth first, directed by an estimate, with three bits for a state, by random paths, by paths that an EDA
     /// learns to sample, or with time and memory shared among them
     #[arg(long, default_value = "auto", help_heading = "Search")]
     pub engine: EngineName,
@@ -115,7 +119,7 @@ pub struct CheckArgs {
     /// ran: +por, +merge, +reset
     #[arg(long, default_value = "auto", help_heading = "Search")]
     pub reduce: Reduction,
-    /// The most threads to use. A search uses one, whatever N is
+    /// The most threads to use. With several, a counterexample may differ from run to run [default: all cores]
     #[arg(long, value_name = "N", help_heading = "Search")]
     pub threads: Option<NonZeroUsize>,
 
@@ -153,6 +157,7 @@ impl CheckArgs {
             EngineName::Bfs => Engine::Bfs,
             EngineName::Dfs => Engine::Dfs,
             EngineName::Astar => Engine::AStar,
+            EngineName::Bitstate => Engine::Bitstate,
             EngineName::Random => Engine::Random,
             EngineName::Eda => Engine::Eda,
         };
@@ -243,6 +248,7 @@ pub enum EngineName {
     Bfs,
     Dfs,
     Astar,
+    Bitstate,
     Random,
     Eda,
 }

@@ -17,10 +17,14 @@ pub enum Status {
 
 impl Status {
     pub fn of(report: &Report) -> Self {
-        let mut verdicts = report.results.iter().map(|outcome| outcome.verdict);
         if report.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
-            Self::Failed
-        } else if verdicts.clone().any(|verdict| matches!(verdict, Verdict::Violated(_))) {
+            return Self::Failed;
+        }
+        Self::of_verdicts(report.results.iter().map(|outcome| outcome.verdict))
+    }
+
+    pub fn of_verdicts(mut verdicts: impl Iterator<Item = Verdict> + Clone) -> Self {
+        if verdicts.clone().any(|verdict| matches!(verdict, Verdict::Violated(_))) {
             Self::Violated
         } else if verdicts.all(|verdict| verdict == Verdict::Holds) {
             Self::Success

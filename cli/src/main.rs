@@ -11,6 +11,8 @@ mod interrupt;
 mod memory;
 mod show;
 mod sources;
+mod swarm;
+mod threads;
 mod trails;
 
 use std::process::ExitCode;
@@ -31,6 +33,7 @@ fn main() -> ExitCode {
             Command::Simulate(args) => (false, commands::simulate(&args)),
             Command::Compile(args) => (args.json, commands::compile(&args)),
             Command::CompileMonitor(args) => (false, commands::compile_monitor(&args)),
+            Command::Swarm(command) => (command.wants_json(), command.run(started)),
             Command::Export(args) => (false, commands::export(&args, started)),
         },
         Err(error) if error.use_stderr() && args::mention_json() => (true, Err(Failure::usage(&error))),

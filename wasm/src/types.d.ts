@@ -12,7 +12,7 @@ export interface Source {
   ltl?: string[];
 }
 
-export type Engine = "auto" | "bfs" | "dfs" | "astar" | "random" | "eda";
+export type Engine = "auto" | "bfs" | "dfs" | "astar" | "bitstate" | "random" | "eda";
 export type Violation = "assertion" | "deadlock" | "runtime" | "claim" | "cycle";
 export type Reduction = "partial_order" | "statement_merging" | "dead_variables";
 export type Reason = "memory" | "time" | "interrupted" | "incomplete" | "unsupported" | "internal";
@@ -137,6 +137,8 @@ export interface Outcome extends Partial<Traced> {
   others?: Traced[];
   notes?: string[];
   unreached?: Statement[];
+  explosion?: Explosion;
+  coverage?: Coverage;
   generation?: Generation;
   ngrams?: Ngram[];
 }
@@ -157,6 +159,19 @@ export interface Progress {
   /** The length of the best counterexample so far, while a shorter one is sought. */
   steps?: number;
   generation?: Generation;
+}
+
+/** The parts of a model that take the most distinct values, in a sample of the states of a search that gave up. */
+export interface Explosion {
+  sampled: number;
+  contributors: { kind: "variable" | "channel" | "process"; name: string; pid?: number; values: number }[];
+}
+
+/** How much `bitstate` has seen. The estimate is a share of the states, and may flatter; `fill` is one of the bits. */
+export interface Coverage {
+  estimate: number;
+  fill: number;
+  finished: boolean;
 }
 
 /** A finished generation of the EDA. Lower fitness is better, and 0 is a violation. */

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use gimlet_kernel::{Check, Diagnostic, Model, Progress, Reason, Report, Source, SourceFile};
+use gimlet_kernel::{Check, Diagnostic, Model, Progress, Reason, Report, Source, SourceFile, Threads};
 use memmap2::MmapMut;
 
 use crate::args::CheckArgs;
@@ -12,10 +12,13 @@ use crate::interrupt::Interrupt;
 use crate::memory::{self, Budget};
 use crate::show::{self, ProgressLine, Screen};
 use crate::sources::{Input, Sources};
+use crate::threads::Pool;
 use crate::trails::Trails;
 
 /// The fuel for about a millisecond.
 const SLICE: u64 = 20_000;
+/// Threads meet after each slice, so theirs are longer.
+const SHARED_SLICE: u64 = 1 << 18;
 /// A search that is over sooner than this is over before anyone can press Ctrl-C.
 const UNINTERRUPTED: Duration = Duration::from_millis(10);
 
@@ -41,21 +44,21 @@ pub fn check(args: &CheckArgs, started: Instant) -> Result<Status, Failure> {
 }
 
 /// A check of a model's source, or of an image.
-trait Running {
+pub trait Running {
     fn names(&self) -> Vec<String>;
-    fn advance(&mut self, fuel: u64) -> Option<Progress>;
+    fn advance(&mut self, fuel: u64, pool: &Pool) -> Option<Progress>;
     fn end(self, reason: Reason) -> Report;
 }
 
 macro_rules! running {
-    ($($check:ty),*) => {$(
+    ($($check:ty: $run:expr),*) => {$(
         impl Running for $check {
             fn names(&self) -> Vec<String> {
                 self.properties().map(String::from).collect()
             }
 
-            fn advance(&mut self, fuel: u64) -> Option<Progress> {
-                self.run(fuel)
+            fn advance(&mut self, fuel: u64, pool: &Pool) -> Option<Progress> {
+                $run(self, fuel, pool)
             }
 
             fn end(self, reason: Reason) -> Report {
@@ -65,7 +68,7 @@ macro_rules! running {
     )*};
 }
 
-running!(Check<MmapMut>, gimlet_kernel::image::Check<'_>);
+running!(Check<MmapMut>: Self::run_on, gimlet_kernel::image::Check<'_>: |check, fuel, _| Self::run(check, fuel));
 
 fn decide(
     args: &CheckArgs,
@@ -81,7 +84,7 @@ fn decide(
         show::diagnostics(model_warnings.iter().chain(&warning));
     }
 
-    let mut report = search(check, deadline, progress_line);
+    let mut report = search(check, &Pool::new(args.threads), deadline, progress_line);
     let saved = trails.save(&mut report);
 
     if args.json {
@@ -95,7 +98,7 @@ fn decide(
     Ok(Status::of(&report))
 }
 
-fn compile(args: &CheckArgs, main: SourceFile, sources: &mut Sources) -> Result<Model, Failure> {
+pub fn compile(args: &CheckArgs, main: SourceFile, sources: &mut Sources) -> Result<Model, Failure> {
     let mut source = args.model.source(main);
     for path in &args.claims {
         source = source.claims(sources.claims(path)?);
@@ -103,14 +106,20 @@ fn compile(args: &CheckArgs, main: SourceFile, sources: &mut Sources) -> Result<
     sources.compile(args.formulas.iter().fold(source, Source::ltl))
 }
 
-fn search(mut check: impl Running, deadline: Option<Instant>, mut progress_line: ProgressLine) -> Report {
+pub fn search(
+    mut check: impl Running,
+    pool: &Pool,
+    deadline: Option<Instant>,
+    mut progress_line: ProgressLine,
+) -> Report {
     let properties = check.names();
     let mut spent = vec![Duration::ZERO; properties.len()];
     let mut interrupt = None;
     let began = Instant::now();
     let mut slice_began = began;
     let mut report = loop {
-        let Some(progress) = check.advance(SLICE) else { break check.end(Reason::Incomplete) };
+        let slice = if interrupt.is_some() && pool.count() > 1 { SHARED_SLICE } else { SLICE };
+        let Some(progress) = check.advance(slice, pool) else { break check.end(Reason::Incomplete) };
         let now = Instant::now();
         spent[progress.property] += now - slice_began;
         slice_began = now;

@@ -1,6 +1,6 @@
 //! The commands, one to a file.
 
-mod check;
+pub mod check;
 mod compile;
 mod compile_monitor;
 mod export;
@@ -11,5 +11,5 @@ pub use check::check;
 pub use compile::{CompileArgs, compile};
 pub use compile_monitor::{CompileMonitorArgs, compile_monitor};
 pub use export::export;
-pub use replay::replay;
+pub use replay::{MAX_TRAIL_BYTES, replay};
 pub use simulate::simulate;

@@ -8,7 +8,7 @@ use crate::show::{self, Screen};
 use crate::sources::{Input, Sources};
 use crate::{files, image};
 
-const MAX_TRAIL_BYTES: u64 = 512 << 20;
+pub const MAX_TRAIL_BYTES: u64 = 512 << 20;
 
 pub fn replay(args: &ReplayArgs) -> Result<Status, Failure> {
     let refuse = |message: String| Failure::about(&args.trail, message);

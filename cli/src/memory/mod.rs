@@ -10,7 +10,7 @@ use memmap2::{MmapMut, MmapOptions};
 use crate::exit::Failure;
 use crate::show::units::Bytes;
 
-const DEFAULT: u64 = 2 << 30;
+pub const DEFAULT: u64 = 2 << 30;
 const MIB: u64 = 1 << 20;
 /// Enough to load a model and print a report; the kernel's budget does not cover those.
 const MAX_HEADROOM: u64 = 64 * MIB;

@@ -2,6 +2,7 @@
 
 mod counterexample;
 mod diagnostic;
+mod extent;
 pub mod graph;
 mod outline;
 mod progress;
@@ -9,13 +10,14 @@ mod report;
 mod screen;
 mod simulation;
 mod state;
+mod swarm;
 mod table;
 mod text;
 pub mod units;
 
 use std::io::{self, BufWriter, Write};
 
-use gimlet_kernel::Report;
+use serde::Serialize;
 
 pub use diagnostic::diagnostics;
 pub use progress::ProgressLine;
@@ -23,7 +25,7 @@ pub use screen::Screen;
 pub use table::Table;
 
 /// Prints the report as one line of JSON.
-pub fn json(report: &Report) -> io::Result<()> {
+pub fn json(report: &impl Serialize) -> io::Result<()> {
     let mut output = BufWriter::new(io::stdout().lock());
     serde_json::to_writer(&mut output, report)?;
     writeln!(output)?;

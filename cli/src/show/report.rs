@@ -68,6 +68,7 @@ impl Screen {
             self.verdict(&outcome.property, Verdict::Violated(other.kind()), &rank)?;
             self.counterexample(other, full)?;
         }
+        outcome.coverage.map_or(Ok(()), |coverage| self.coverage(coverage))?;
         self.ngrams(&outcome.ngrams)?;
         if outcome.counterexample.is_some() && !outcome.notes.is_empty() {
             writeln!(self.out)?;
@@ -75,6 +76,7 @@ impl Screen {
         for note in &outcome.notes {
             self.paragraph(PLAIN, &format!("note: {note}"))?;
         }
+        outcome.explosion.as_ref().map_or(Ok(()), |explosion| self.explosion(explosion))?;
         self.unreached(&outcome.unreached, full)
     }
 

@@ -7,6 +7,7 @@ import { diagnostics } from "../state/analysis";
 import type { Finished } from "../state/checking";
 import { run, showTrail } from "../state/run";
 import { attempt } from "../state/view";
+import { Extent } from "./Extent";
 import { bytes, counted, duration, ENGINE_NAMES, forThisPage, sentence, verdict, work } from "./format";
 import { Prose, SourceLink } from "./parts";
 import { Problem } from "./Problems";
@@ -40,6 +41,7 @@ export function Verdicts({ checked: { report, found, source, seconds, fair } }: 
                 </span>
               </div>
               <Remarks outcome={outcome} />
+              <Extent outcome={outcome} />
             </li>
           );
         })}

@@ -21,6 +21,7 @@ export const ENGINE_NAMES: Record<Engine, string> = {
   bfs: "Breadth-first",
   dfs: "Depth-first",
   astar: "Directed (A*)",
+  bitstate: "Bit-state hashing",
   random: "Random walks",
   eda: "Learning (EDA)",
 };

@@ -4,7 +4,7 @@
 import type { Source } from "gimlet-wasm";
 import * as v from "valibot";
 
-export const ENGINES = ["auto", "bfs", "dfs", "astar", "random", "eda"] as const;
+export const ENGINES = ["auto", "bfs", "dfs", "astar", "bitstate", "random", "eda"] as const;
 export const MAX_FILES = 64;
 export const MAX_MEMORY_MIB = 2000;
 export const MAX_SEED = Number.MAX_SAFE_INTEGER;
