@@ -1,9 +1,9 @@
 //! Compiled formulas as bytes that are used in place, at any alignment.
 //!
-//! After the framing that Gimlet's files share come sections, each its length as four little-endian bytes and then
+//! After the framing that Gimlet's files share come four sections, each its length as four little-endian bytes and then
 //! that many.
 
-use xxhash_rust::xxh3::xxh3_64;
+use crate::envelope::{Envelope, Unreadable};
 
 /// Why compiled formulas cannot be loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,32 +24,26 @@ pub enum FormulaError {
 }
 
 /// One kind of compiled formulas.
-pub(crate) struct Format {
-    pub signature: &'static [u8; 8],
-    pub version: u16,
-}
+pub(crate) struct Format(pub Envelope);
 
 impl Format {
     #[cfg(feature = "alloc")]
-    pub fn seal(&self, sections: &[&[u8]]) -> alloc::vec::Vec<u8> {
-        let mut body = alloc::vec::Vec::new();
+    pub fn seal(&self, sections: &[&[u8]; 4]) -> alloc::vec::Vec<u8> {
+        let mut file = alloc::vec![0; crate::envelope::FRAME_LEN];
         for section in sections {
-            body.extend((section.len() as u32).to_le_bytes());
-            body.extend(*section);
+            file.extend((section.len() as u32).to_le_bytes());
+            file.extend(*section);
         }
-        [self.signature, &self.version.to_le_bytes()[..], &xxh3_64(&body).to_le_bytes(), &body].concat()
+        self.0.frame(&mut file);
+        file
     }
 
     pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<[&'a [u8]; 4], FormulaError> {
-        let rest = bytes.strip_prefix(self.signature).ok_or(FormulaError::OtherKind)?;
-        let (version, rest) = rest.split_first_chunk().ok_or(FormulaError::Damaged)?;
-        let (checksum, body) = rest.split_first_chunk().ok_or(FormulaError::Damaged)?;
-        match u16::from_le_bytes(*version) {
-            newer if newer > self.version => Err(FormulaError::Newer(newer)),
-            version if version == self.version && u64::from_le_bytes(*checksum) == xxh3_64(body) => {
-                split(body).ok_or(FormulaError::Damaged)
-            }
-            _ => Err(FormulaError::Damaged),
+        match self.0.body(bytes) {
+            Ok(body) => split(body).ok_or(FormulaError::Damaged),
+            Err(Unreadable::OtherKind) => Err(FormulaError::OtherKind),
+            Err(Unreadable::Newer(version)) => Err(FormulaError::Newer(version)),
+            Err(Unreadable::Damaged) => Err(FormulaError::Damaged),
         }
     }
 }

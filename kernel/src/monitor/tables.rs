@@ -4,9 +4,10 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::envelope::Envelope;
 use crate::sections::{Format, FormulaError, Names, records};
 
-pub(super) const FORMAT: Format = Format { signature: b"GimletMo", version: 1 };
+pub(super) const FORMAT: Format = Format(Envelope { signature: b"GimletMo", version: 1 });
 
 /// The number of a [`Test`], or else a state with flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Pod, Zeroable)]

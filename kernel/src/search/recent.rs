@@ -71,7 +71,7 @@ impl Recent {
         let slot = (((hash >> 32) * u64::from(self.slots)) >> 32) as usize;
         let (tags, slots) = table.split_at_mut(self.slots as usize * TAG_LEN);
         let (known, slot) = (&mut tags[slot * TAG_LEN..][..TAG_LEN], &mut slots[slot * self.slot_len as usize..]);
-        let chunks = || (0..=whole.len()).map(|index| index * NODE_LEN);
+        let chunks = || (0..whole.len() + 1).map(|index| index * NODE_LEN);
         let differs =
             |at| len > at && scan::differ(&bytes::read(buffer, at), &bytes::read(slot, at), NODE_LEN.min(len - at));
         if *known == tag.to_ne_bytes() && !chunks().any(differs) {

@@ -3,11 +3,12 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::cube::Cube;
+use crate::envelope::Envelope;
 use crate::search::Goal;
 use crate::sections::{Format, FormulaError, Names, records};
 use crate::system::{Acceptance, Aim, Claim, ClaimMove, TransitionSystem};
 
-pub(super) const FORMAT: Format = Format { signature: b"GimletLt", version: 1 };
+pub(super) const FORMAT: Format = Format(Envelope { signature: b"GimletLt", version: 1 });
 /// What each move that a claim has yet to make adds to its distance.
 const MOVE_DISTANCE: u32 = 64;
 

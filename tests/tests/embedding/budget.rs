@@ -26,6 +26,7 @@ const ENGINES: &[(Engine, Kind)] = &[
     (Engine::AStar, Kind::Exhaustive),
     (Engine::Random, Kind::Sampling),
     (Engine::Eda, Kind::Sampling),
+    (Engine::Bitstate, Kind::Sampling),
 ];
 
 /// What a check of these small models may allocate outside its budget, for formulas, the counterexample and the report.

@@ -232,7 +232,7 @@ fn a_state_that_cannot_be_stored_whole_never_gives_holds() {
         Property::infinitely_often("temporal", |_, it| it[0] != Some(TwoBits(4))),
     ];
     let long = Chain(vec![vec![0u8; 5], vec![0; 2000]]);
-    for engine in [Engine::Auto, Engine::Dfs, Engine::AStar, Engine::Eda] {
+    for engine in [Engine::Auto, Engine::Dfs, Engine::AStar, Engine::Eda, Engine::Bitstate] {
         for outcome in Checker::new(&lossy, &properties).engine(engine).check_in(memory()).unwrap().results {
             assert_eq!(outcome.verdict, Verdict::Inconclusive(Reason::Unsupported), "{outcome}");
         }
