@@ -73,7 +73,8 @@ pub struct ModelArgs {
 
 #[derive(Debug, Args)]
 pub struct CheckArgs {
-    /// Check only this: safety, never, accept, progress, or the name of an ltl block or claim. Repeatable
+    /// Check only this: safety, never, accept, progress, runtime, or the name of an ltl block, claim, Invariant or
+    /// Property. Repeatable
     /// [default: safety and all that the model has]
     #[arg(long = "property", value_name = "NAME", help_heading = "Properties")]
     pub properties: Vec<String>,
@@ -234,6 +235,7 @@ impl Format {
 pub enum Language {
     Promela,
     Aut,
+    Fts,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

@@ -24,7 +24,8 @@ impl ModelArgs {
     }
 
     pub fn language(&self) -> Language {
-        self.lang.unwrap_or(if self.has_extension("aut") { Language::Aut } else { Language::Promela })
+        let known = [("aut", Language::Aut), ("fts", Language::Fts)].into_iter().find(|it| self.has_extension(it.0));
+        self.lang.or(known.map(|it| it.1)).unwrap_or(Language::Promela)
     }
 
     /// The model's file, to be read in its language.
@@ -32,6 +33,7 @@ impl ModelArgs {
         match self.language() {
             Language::Promela => Source::promela(main),
             Language::Aut => Source::aldebaran(main),
+            Language::Fts => Source::fts(main),
         }
     }
 
@@ -72,7 +74,6 @@ impl<'a> Sources<'a> {
 
     /// The file that the command line names as the model.
     pub fn input(&mut self) -> Result<Input, Failure> {
-        self.require_supported()?;
         let (args, limit) = (self.args, self.args.max_bytes());
         let bytes = if args.is_standard_input() {
             wait_until(self.deadline, move || files::read_to_end(io::stdin(), limit))
@@ -113,14 +114,6 @@ impl<'a> Sources<'a> {
         // Opening a pipe again would wait for a writer.
         let named = self.paths.values().filter(|path| path.is_file()).map(Handle::from_path);
         named.chain(self.args.is_standard_input().then(Handle::stdin)).flatten().any(|source| source == file)
-    }
-
-    fn require_supported(&self) -> Result<(), Failure> {
-        if self.args.lang.is_some() || !self.args.has_extension("fts") {
-            return Ok(());
-        }
-        let error = Diagnostic::error(self.args.name(), "fair transition systems (.fts) are not supported");
-        Err(error.with_help("if this file is Promela, pass `--lang promela`").into())
     }
 
     fn read(&mut self, path: &Path) -> io::Result<SourceFile> {

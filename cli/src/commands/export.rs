@@ -43,6 +43,10 @@ pub fn export(args: &ExportArgs, started: Instant) -> Result<Status, Failure> {
     let states = Counted(graph.nodes().len() as u64, "state");
     match (graph.incomplete(), file) {
         (Some(Reason::Interrupted), _) => Ok(give_up(args, format!("interrupted after {states}"), None)),
+        (Some(Reason::Unsupported), _) => {
+            let cause = "the model has more values than a graph can list, or numbers too large to store".into();
+            Ok(give_up(args, cause, Some("give the variables ranges, or bound them initially and in each `modrel`")))
+        }
         (Some(_), _) => {
             let cause = format!("the graph outgrows {} after {states}", Bytes(options.max_bytes as u64));
             Ok(give_up(args, cause, Some("raise --memory, or make the model smaller")))

@@ -5,7 +5,7 @@ use std::iter;
 
 use gimlet_kernel::{Simulation, Step};
 
-use crate::args::SimulateArgs;
+use crate::args::{Language, SimulateArgs};
 use crate::exit::{Failure, Status};
 use crate::show::{self, Screen, Table};
 use crate::sources::Sources;
@@ -27,6 +27,9 @@ pub fn simulate(args: &SimulateArgs) -> Result<Status, Failure> {
 
     let mut simulation = Simulation::new(&model, args.seed);
     let mut screen = Screen::new(args.model.name());
+    if args.model.language() == Language::Fts {
+        screen.start_of_run(&simulation).map_err(Failure::Output)?;
+    }
     let limit = args.steps.map(u64::from);
     let steps = if args.interactive {
         run_as_told(&mut simulation, &mut screen, limit.unwrap_or(u64::MAX))

@@ -25,6 +25,7 @@ impl Screen {
 
     pub(super) fn counterexample(&mut self, counterexample: &Counterexample, full: bool) -> io::Result<()> {
         self.fault(counterexample.message(), counterexample.culprit())?;
+        self.values("Initial state:", counterexample.initial(), full)?;
         let (steps, stem) = (counterexample.steps(), counterexample.cycle_start());
         self.heading(&summary(steps, stem, counterexample.is_shortest()))?;
         let (mut trace, mut read) = (counterexample.trace(), 0);
@@ -42,6 +43,9 @@ impl Screen {
             _ => "Where each process stays:",
         };
         self.processes(stuck, counterexample.stuck())?;
+        if steps == 0 && !counterexample.initial().is_empty() {
+            return Ok(());
+        }
         self.values("Values at the end:", counterexample.values(), full)
     }
 

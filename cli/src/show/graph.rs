@@ -11,7 +11,15 @@ use super::text::printable;
 ///
 /// Some readers end a label at its first quote. So those of a model become apostrophes, unless it `keeps_quotes`.
 pub fn aut(output: &mut impl Write, graph: &StateGraph, keeps_quotes: bool) -> io::Result<()> {
-    writeln!(output, "des (0, {}, {})", graph.edges().len(), graph.nodes().len())?;
+    let (edges, nodes) = (graph.edges().len(), graph.nodes().len());
+    let initial = graph.nodes().take_while(|node| node.initial).count();
+    if initial == 1 {
+        writeln!(output, "des (0, {edges}, {nodes})")?;
+    } else {
+        // The format has one initial state, so an extra one leads to each of the model's.
+        writeln!(output, "des ({nodes}, {}, {})", edges + initial, nodes + 1)?;
+        (0..initial).try_for_each(|node| writeln!(output, "({nodes}, \"Initially\", {node})"))?;
+    }
     for edge in graph.edges() {
         let label = if keeps_quotes { label(&edge) } else { label(&edge).replace('"', "'") };
         writeln!(output, "({}, \"{label}\", {})", edge.from, edge.to.unwrap_or(edge.from))?;

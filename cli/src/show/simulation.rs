@@ -42,6 +42,12 @@ impl Screen {
         writeln!(self.out)
     }
 
+    /// For a model that may have many initial states.
+    pub fn start_of_run(&mut self, simulation: &Simulation) -> io::Result<()> {
+        self.values("Initial state (where there are several, --seed picks one):", &simulation.values(), true)?;
+        writeln!(self.out)
+    }
+
     /// The last state, and why the run goes no further.
     pub fn end_of_run(&mut self, simulation: &Simulation, steps: u64, at_random: bool) -> io::Result<()> {
         self.state(simulation)?;

@@ -104,7 +104,7 @@ fn a_path_need_not_be_unicode() {
 fn other_languages_are_refused_unless_the_file_is_promela_after_all() {
     let sandbox = Sandbox::new();
     sandbox.write("model.fts", "init { skip }");
-    sandbox.run("check model.fts").refuses("not supported");
+    sandbox.run("check model.fts").refuses("expected `Transition System`");
     sandbox.run("check model.fts --lang promela").exits(0);
 }
 

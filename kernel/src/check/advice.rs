@@ -9,6 +9,8 @@ pub(super) const ENDLESS_ATOMIC_RUN: &str = "no violation was found, but an atom
 
 pub(super) const USELESS_NGRAMS: &str = "the n-gram model knows no statement of this model, so it was of no use";
 
+pub(super) const NO_INITIAL_STATE: &str = "no state satisfies the initial condition, so everything holds";
+
 pub(super) fn inconclusive(reason: Reason, statistics: Option<&Statistics>) -> &'static str {
     match (reason, statistics.and_then(|statistics| statistics.cut)) {
         (Reason::Memory, Some(Cut::StateSize)) => {
@@ -40,6 +42,14 @@ pub(super) fn inconclusive(reason: Reason, statistics: Option<&Statistics>) -> &
         (Reason::Incomplete, Some(Cut::Hashed)) => {
             "bit-state hashing found no violation, which proves nothing. Try another --seed or more --memory, or \
              --engine auto for a proof"
+        }
+        (Reason::Incomplete, Some(Cut::Unlisted)) => {
+            "the initial states or some step leave too many values open to list, and those that were tried showed no \
+             violation. Bound the variables, or for a proof of an invariant use --engine cegar"
+        }
+        (Reason::Incomplete, Some(Cut::Overflow)) => {
+            "a number or an array outgrew what explicit search can store, with no violation found. Bound the \
+             variables, or for a proof of an invariant use --engine cegar"
         }
         (Reason::Incomplete, _) => "the search did not cover every run, with no violation found. Try --engine auto",
         (Reason::Unsupported, _) => "this engine cannot check the property. Try --engine auto",

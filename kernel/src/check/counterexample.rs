@@ -1,12 +1,12 @@
 //! A violation that has been replayed.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
 
 use serde::{Serialize, Serializer};
 
 use super::stepper::Stepper;
 use super::trail::Turn;
-use super::{Model, Process, Simulation, Step, Trail, Value, describe};
+use super::{Model, Process, Simulation, Step, Trail, Value, describe, relational};
 use crate::lang::Position;
 use crate::system::Violation;
 
@@ -16,7 +16,7 @@ pub struct Counterexample {
     model: Model,
     trail: Trail,
     steps: u64,
-    culprit: Option<Position>,
+    pub(super) culprit: Option<Position>,
     pub(super) message: String,
     pub(super) is_shortest: bool,
     pub(super) cycle_start: Option<u64>,
@@ -25,6 +25,7 @@ pub struct Counterexample {
     /// The statement at fault, or a hash of where the processes of a deadlock are.
     pub(super) place: u64,
     pub(super) stuck: Vec<Process>,
+    pub(super) initial: Vec<Value>,
     pub(super) values: Vec<Value>,
 }
 
@@ -41,6 +42,7 @@ impl Counterexample {
             is_unfair: false,
             place: 0,
             stuck: Vec::new(),
+            initial: Vec::new(),
             values: Vec::new(),
         }
     }
@@ -60,7 +62,7 @@ impl Counterexample {
         &self.message
     }
 
-    /// The statement at fault, for an assertion or a run-time error.
+    /// The place at fault, for an assertion, a run-time error or an invariant.
     pub fn culprit(&self) -> Option<&Position> {
         self.culprit.as_ref()
     }
@@ -82,16 +84,28 @@ impl Counterexample {
 
     /// The steps, executed as they are asked for: there may be millions. Skipping is much cheaper than reading.
     pub fn trace(&self) -> impl Iterator<Item = Step> {
-        Trace {
-            stepper: Stepper::new(&self.model),
-            turns: self.trail.0.run.turns.iter(),
-            described: Vec::new().into_iter(),
-        }
+        let trace: Box<dyn Iterator<Item = Step> + Send + Sync> = match self.exact_trace() {
+            Some(trace) => Box::new(trace),
+            None => Box::new(Trace {
+                stepper: Stepper::new(&self.model),
+                turns: self.trail.0.run.turns.iter(),
+                described: Vec::new().into_iter(),
+            }),
+        };
+        trace
+    }
+
+    pub(super) fn exact_trace(&self) -> Option<relational::Trace<'_>> {
+        relational::Trace::new(&self.model, &self.trail, None)
     }
 
     /// A simulation that has taken the first `steps` steps, or one fewer if that would split a rendezvous, or all if
     /// there are not so many.
     pub fn simulation(&self, steps: u64, seed: u64) -> Simulation {
+        if let Some(mut trace) = self.exact_trace() {
+            let taken = (0..steps).map_while(|_| trace.advance()).count();
+            return Simulation::resume_rules(relational::Rules::resume(trace.runner), taken as u64, seed);
+        }
         let (mut stepper, mut taken) = (Stepper::new(&self.model), 0);
         for &turn in &self.trail.0.run.turns {
             if taken + turn.steps() > steps {
@@ -106,6 +120,11 @@ impl Counterexample {
     /// For a deadlock or a run that ends, every process in the last state. For a cycle, those that never move in it.
     pub fn stuck(&self) -> &[Process] {
         &self.stuck
+    }
+
+    /// For a fair transition system, the variables in the first state, and the functions where the run applies them.
+    pub fn initial(&self) -> &[Value] {
+        &self.initial
     }
 
     /// The global variables and channels in the last state.
@@ -157,6 +176,8 @@ impl Serialize for Counterexample {
             cycle_start: Option<u64>,
             #[serde(skip_serializing_if = "Option::is_none")]
             culprit: Option<&'a Position>,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            initial: &'a [Value],
             #[serde(serialize_with = "trace")]
             trace: &'a Counterexample,
             stuck: &'a [Process],
@@ -165,8 +186,8 @@ impl Serialize for Counterexample {
         fn trace<S: Serializer>(counterexample: &Counterexample, serializer: S) -> Result<S::Ok, S::Error> {
             serializer.collect_seq(counterexample.trace())
         }
-        let Self { steps, is_shortest: shortest, cycle_start, ref stuck, ref values, .. } = *self;
-        Fields { steps, shortest, cycle_start, culprit: self.culprit(), trace: self, stuck, values }
+        let Self { steps, is_shortest: shortest, cycle_start, ref initial, ref stuck, ref values, .. } = *self;
+        Fields { steps, shortest, cycle_start, culprit: self.culprit(), initial, trace: self, stuck, values }
             .serialize(serializer)
     }
 }

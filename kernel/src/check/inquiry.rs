@@ -6,7 +6,9 @@ use super::claim::{OwnedClaim, Unfit};
 use super::property::{Property, in_the_limit};
 use super::query::{Lead, Query, Reported};
 use super::reduction::{Reducer, reductions};
-use super::{Counterexample, Learned, Model, Options, Outcome, advice, coverage, learned, replay, transcribe};
+use super::{
+    Counterexample, Learned, Model, Options, Outcome, advice, coverage, learned, relational, replay, transcribe,
+};
 use crate::lang::{Diagnostic, Severity};
 use crate::model::formula::Node;
 use crate::model::machine::INSIDE_ATOMIC_RUN;
@@ -86,6 +88,7 @@ impl Inquiry {
             reduction: None,
             lead: None,
             claim: claim.map(Arc::new),
+            watch: self.property.watch(model),
             endings: self.property.endings(),
             // Every finite run goes on to a fair one, so only cycles care.
             is_fair: options.fair && goal != Goal::Faults,
@@ -217,6 +220,14 @@ impl Inquiry {
         }
         match answer.verdict {
             Verdict::Inconclusive(reason) => self.give_up(reason, Some(&answer.statistics)),
+            Verdict::Holds if let Some(rules) = query.rule_machine(model) => {
+                if answer.statistics.states == 0 && query.claim.is_none() {
+                    self.outcome.notes.push(advice::NO_INITIAL_STATE.into());
+                } else if self.property == Property::Safety {
+                    self.outcome.unreached = relational::unreached(model, rules.coverage(answer.memory));
+                }
+                return self.hold(model, options, query);
+            }
             Verdict::Holds if self.property == Property::Safety => {
                 self.outcome.unreached = coverage::unreached(model, query.machine(model).coverage(answer.memory));
                 return self.hold(model, options, query);
@@ -357,9 +368,13 @@ fn counterexample(
     answer: &Answer,
 ) -> Option<Counterexample> {
     let (Verdict::Violated(kind), Some((witness, _))) = (answer.verdict, &answer.witness) else { return None };
-    let run = transcribe::transcribe(model, query.machine(model), &answer.choices(), witness.cycle_start)?;
-    let trail = super::Trail::new(model, property.name(model), kind, options.fair, run);
-    let mut found = replay::replay_with(model, trail, query.claim.as_deref()).ok()?;
+    let mut found = if model.0.rules.is_some() {
+        relational::from_path(model, (property, query.claim.as_deref()), kind, &answer.choices(), witness.cycle_start)?
+    } else {
+        let run = transcribe::transcribe(model, query.machine(model), &answer.choices(), witness.cycle_start)?;
+        let trail = super::Trail::new(model, property.name(model), kind, options.fair, run);
+        replay::replay_with(model, trail, query.claim.as_deref()).ok()?
+    };
     found.is_shortest = witness.is_shortest && query.reduction.is_none();
     Some(found)
 }

@@ -74,6 +74,9 @@ impl<'m> Catalogue<'m> {
                 by_text.entry(statement.text.as_str()).or_default().push((action, process, statement.origin.line));
             }
         }
+        for (action, statement) in (0..).zip(&ir.statements).filter(|(_, it)| it.written && ir.relation.is_some()) {
+            by_text.entry(statement.text.as_str()).or_default().push((action, "", statement.origin.line));
+        }
         Self(by_text)
     }
 

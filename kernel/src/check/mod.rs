@@ -15,6 +15,7 @@ mod options;
 mod property;
 mod query;
 mod reduction;
+mod relational;
 mod replay;
 mod report;
 mod script;

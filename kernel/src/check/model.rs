@@ -4,13 +4,14 @@ use alloc::{format, string::String, sync::Arc, vec, vec::Vec};
 use core::fmt;
 
 use super::trail::Inputs;
-use super::{Counterexample, Trail, TrailError, replay};
+use super::{Counterexample, Trail, TrailError, relational, replay};
 use crate::lang::{
     self, Diagnostic, Includes, Language, Position, Severity, Source, SourceMap, aldebaran, fts, promela,
 };
 use crate::model::compile::{Bytecode, MAX_INSTRUCTIONS, TooMuchCode, compile};
 use crate::model::ir::{self, Origin};
 use crate::model::machine::Machine;
+use crate::model::rules::compile::{self as rules, RuleCode};
 
 /// A model that is ready to check, replay or simulate. Cloning it is cheap.
 #[derive(Clone)]
@@ -20,6 +21,8 @@ pub(super) struct Compiled {
     pub name: String,
     pub ir: ir::Model,
     pub bytecode: Bytecode,
+    /// For a model whose behaviour is a relation.
+    pub rules: Option<Arc<RuleCode>>,
     pub fingerprint: u64,
     pub inputs: Inputs,
     sources: SourceMap,
@@ -66,6 +69,11 @@ impl Model {
         let bytecode = compile(&ir).map_err(|TooMuchCode| {
             Diagnostic::error(&name, format!("the model needs too many instructions: the limit is {MAX_INSTRUCTIONS}"))
         })?;
+        let rules = ir.relation.as_deref().map(rules::compile).transpose().map_err(|_| {
+            let limit = rules::MAX_INSTRUCTIONS;
+            Diagnostic::error(&name, format!("the model is too large to compile: the limit is {limit} instructions"))
+        })?;
+        let rules = rules.map(Arc::new);
         let mut stored: Vec<&ir::Variable> =
             bytecode.stored_transients.iter().map(|id| &ir.variables[id.index()]).collect();
         // The fields of a record are one declaration.
@@ -75,7 +83,16 @@ impl Model {
             let message = format!("`{name}` is hidden, but a later step may read it, so it is stored like any other");
             warnings.push(Diagnostic::new(Severity::Warning, sources.position(variable.origin), message));
         }
-        Ok(Self(Arc::new(Compiled { name, ir, bytecode, fingerprint, inputs: Inputs::of(source), sources, warnings })))
+        Ok(Self(Arc::new(Compiled {
+            name,
+            ir,
+            bytecode,
+            rules,
+            fingerprint,
+            inputs: Inputs::of(source),
+            sources,
+            warnings,
+        })))
     }
 
     /// A hash of the model as it was read, with its defines and includes. Comments and layout do not alter it.
@@ -94,7 +111,11 @@ impl Model {
     /// # Errors
     /// If the trail belongs to another model, or does not show what it says.
     pub fn replay(&self, trail: &Trail) -> Result<Counterexample, TrailError> {
-        replay::replay(self, trail.clone())
+        if self.0.rules.is_some() {
+            relational::replay(self, trail.clone())
+        } else {
+            replay::replay(self, trail.clone())
+        }
     }
 
     pub(super) fn ir(&self) -> &ir::Model {

@@ -73,7 +73,14 @@ impl Property {
     /// `never` is every claim; any other name is one property.
     pub fn named(model: &Model, name: &str) -> Result<Vec<Self>, CompileError> {
         let ir = model.ir();
-        let found = match name {
+        let is_declared = || ir.properties.iter().any(|property| property.name == name);
+        // A fair transition system has no labels or claims, so their words are free for its own names.
+        let word = match name {
+            _ if ir.relation.is_none() => name,
+            "runtime" | "safety" if !is_declared() => "safety",
+            _ => "",
+        };
+        let found = match word {
             "safety" => vec![Self::Safety],
             "accept" => vec![Self::Accept],
             "progress" => vec![Self::Progress],
@@ -101,6 +108,8 @@ impl Property {
     pub fn name(self, model: &Model) -> String {
         let ir = model.ir();
         match self {
+            Self::Safety if ir.relation.is_some() => "runtime".into(),
+            Self::Declared(index) if ir.relation.is_some() => ir.properties[index].name.clone(),
             Self::Safety => "safety".into(),
             Self::Accept => "accept".into(),
             Self::Progress => "progress".into(),

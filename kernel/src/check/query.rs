@@ -8,7 +8,8 @@ use super::script::Scripted;
 use super::trail::Run;
 use crate::model::machine::{Ignored, Machine};
 use crate::model::reduce::Tables;
-use crate::search::Settings;
+use crate::model::rules::{RuleMachine, Watch};
+use crate::search::{Goal, Settings};
 use crate::system::{Endings, Engine, Label, Product, TransitionSystem};
 
 /// The places of the violations that are already reported.
@@ -33,6 +34,8 @@ pub(super) struct Query {
     pub reduction: Option<Arc<Tables>>,
     pub lead: Option<Arc<Lead>>,
     pub claim: Option<Arc<OwnedClaim>>,
+    /// What counts as a fault, in a model whose behaviour is a relation.
+    pub watch: Watch,
     pub endings: Endings,
     pub is_fair: bool,
     pub shows_atomic_runs: bool,
@@ -59,9 +62,16 @@ impl Query {
         Machine { reduction, ignored, is_fair, shows_atomic_runs, ..model.machine().within(self.budget) }
     }
 
+    /// `None` for a model of processes. A relation brings its own fairness, whatever the options say.
+    pub fn rule_machine<'a>(&'a self, model: &'a Model) -> Option<RuleMachine<'a>> {
+        let (is_fair, ignored) = (self.settings.goal != Goal::Faults, &self.reported.errors[..]);
+        model.rule_machine(self.watch).map(|machine| RuleMachine { is_fair, ignored, ..machine })
+    }
+
     pub fn with_system<T>(&self, model: &Model, use_system: impl FnOnce(&dyn TransitionSystem) -> T) -> T {
-        let machine = self.machine(model);
+        let (machine, rules) = (self.machine(model), self.rule_machine(model));
         let system: &dyn TransitionSystem = match self.lead.as_deref() {
+            _ if let Some(rules) = &rules => rules,
             Some(Lead::Run(run)) => &Scripted { machine, run },
             _ => &machine,
         };

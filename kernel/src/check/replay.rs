@@ -39,11 +39,7 @@ pub(super) fn replay_with(
     claim: Option<&OwnedClaim>,
 ) -> Result<Counterexample, TrailError> {
     let body = &trail.0;
-    if body.fingerprint != model.0.fingerprint {
-        return Err(TrailError::OtherModel(body.model_name.clone()));
-    }
-    let property = Property::named(model, &body.property).ok().and_then(|named| named.first().copied());
-    let property = property.ok_or_else(|| TrailError::NoSuchProperty(body.property.clone()))?;
+    let property = property_of(model, &trail)?;
     let is_temporal = matches!(body.kind, Violation::Claim | Violation::Cycle);
     require(is_temporal == (property != Property::Safety), "its violation is not one of its property")?;
 
@@ -77,13 +73,23 @@ pub(super) fn replay_with(
             require(stepper.record.error.is_none(), "it ends in a run-time error")?;
             judge_temporal(&mut found, property, claim, &mut stepper, &mut observed, has_ended)?;
         }
+        Violation::Invariant => return Err(TrailError::NoViolation("the model has no invariant")),
         Violation::Unreachable => return Err(TrailError::NoViolation("no run shows that a state is unreachable")),
     }
     found.values = describe::globals(model, &stepper.state);
     Ok(found)
 }
 
-fn require(condition: bool, otherwise: &'static str) -> Result<(), TrailError> {
+/// The property that the trail is about, if it is this model's.
+pub(super) fn property_of(model: &Model, Trail(body): &Trail) -> Result<Property, TrailError> {
+    if body.fingerprint != model.0.fingerprint {
+        return Err(TrailError::OtherModel(body.model_name.clone()));
+    }
+    let property = Property::named(model, &body.property).ok().and_then(|named| named.first().copied());
+    property.ok_or_else(|| TrailError::NoSuchProperty(body.property.clone()))
+}
+
+pub(super) fn require(condition: bool, otherwise: &'static str) -> Result<(), TrailError> {
     if condition { Ok(()) } else { Err(TrailError::NoViolation(otherwise)) }
 }
 
@@ -213,7 +219,7 @@ fn accepts(
     })
 }
 
-fn message(model: &Model, property: Property, kind: Violation, has_ended: bool) -> String {
+pub(super) fn message(model: &Model, property: Property, kind: Violation, has_ended: bool) -> String {
     let run = match kind {
         Violation::Cycle if has_ended => "this run, which ends and so stays in its last state",
         Violation::Cycle => "this run, which repeats its cycle for ever",

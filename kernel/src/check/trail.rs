@@ -2,14 +2,18 @@
 //!
 //! It names choices in the source, not states or bytecode, so it outlives changes to the engines.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{string::String, sync::Arc, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
 use super::Model;
-use crate::envelope::{TRAIL, Unreadable};
+use super::relational::RunValues;
+use crate::envelope::{Envelope, TRAIL, Unreadable};
 use crate::lang::{Language, Source, SourceFile};
 use crate::system::Violation;
+
+/// For a fair transition system, the same body and then its values.
+const TRAIL_WITH_VALUES: Envelope = Envelope { version: 2, ..TRAIL };
 
 /// A process, and the position of its transition among those of the place where it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,6 +63,8 @@ pub(super) struct Body {
     pub kind: Violation,
     pub is_fair: bool,
     pub run: Run,
+    #[serde(skip)]
+    pub values: Option<Arc<RunValues>>,
 }
 
 /// A saved counterexample. It knows its model, defines and property.
@@ -95,7 +101,7 @@ pub enum TrailError {
 impl Trail {
     pub(super) fn new(model: &Model, property: String, kind: Violation, is_fair: bool, run: Run) -> Self {
         let (fingerprint, model_name, inputs) = (model.0.fingerprint, model.0.name.clone(), model.0.inputs.clone());
-        Self(Body { fingerprint, model_name, inputs, property, kind, is_fair, run })
+        Self(Body { fingerprint, model_name, inputs, property, kind, is_fair, run, values: None })
     }
 
     /// Reads a trail file.
@@ -103,7 +109,13 @@ impl Trail {
     /// # Errors
     /// If it is not a whole trail in a known format.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, TrailError> {
-        TRAIL.open(bytes).map(Self).map_err(|unreadable| match unreadable {
+        let body = match TRAIL.open(bytes) {
+            Err(Unreadable::Newer(_)) => {
+                TRAIL_WITH_VALUES.open(bytes).map(|(body, values)| Body { values: Some(Arc::new(values)), ..body })
+            }
+            plain => plain,
+        };
+        body.map(Self).map_err(|unreadable| match unreadable {
             Unreadable::OtherKind => TrailError::NotATrail,
             Unreadable::Newer(version) => TrailError::Newer(version),
             Unreadable::Damaged => TrailError::Damaged,
@@ -112,7 +124,10 @@ impl Trail {
 
     /// The contents of a trail file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        TRAIL.seal(&self.0)
+        self.0
+            .values
+            .as_deref()
+            .map_or_else(|| TRAIL.seal(&self.0), |values| TRAIL_WITH_VALUES.seal(&(&self.0, values)))
     }
 
     /// The name of the property that it violates.

@@ -63,7 +63,7 @@ pub(super) fn transcribe(model: &Model, searched: Machine, choices: &[u64], cycl
 /// A product may go round the system's cycle more than once, and enter it late, while its claim catches up.
 ///
 /// `hashes` are those of the states along the run. Replay checks the result, so nothing rests on them.
-fn tighten(run: &mut Run, hashes: &[u128]) {
+pub(super) fn tighten(run: &mut Run, hashes: &[u128]) {
     let Some(mut start) = run.cycle_start.map(|start| start as usize) else { return };
     let cycle: &[_] = &run.turns[start..];
     let repeats = |&period: &usize| {

@@ -24,5 +24,4 @@ pub(crate) mod reduction;
 #[cfg(feature = "alloc")]
 #[allow(dead_code)]
 pub(crate) mod relation;
-#[allow(dead_code)]
 pub(crate) mod rules;

@@ -31,8 +31,10 @@ pub(super) struct Entry {
     has_target: u8,
 }
 
-const FAULTS: [Violation; 5] =
-    [Violation::Assertion, Violation::Deadlock, Violation::Runtime, Violation::Claim, Violation::Cycle];
+const FAULTS: [Violation; 7] = {
+    use Violation::*;
+    [Assertion, Deadlock, Runtime, Claim, Cycle, Unreachable, Invariant]
+};
 
 impl Entry {
     /// What [`Store::insert_guessed`](super::store::Store::insert_guessed) needs.

@@ -92,6 +92,7 @@ impl Expansion {
             batch.push(tables, (*parent, &unfolded), edge, target);
             if batch.has_room() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
+        *spent += u64::from(core::mem::take(&mut cursor.wasted));
         *any_edge |= batch.edges > before;
         let Some(state) = state else { return finish(end, tally) };
         *spent += 1 + state.len() as u64 / 128;

@@ -98,6 +98,8 @@ pub struct Cursor {
     pub(crate) moved: bool,
     /// In a product, why edges were lost before the pause.
     pub(crate) cut: Option<Cut>,
+    /// The fuel that the system has burnt without coming to an edge.
+    pub(crate) wasted: u32,
 }
 
 impl Cursor {

@@ -39,6 +39,8 @@ pub enum Violation {
     Cycle,
     /// No reachable state is as a `sometimes` property asks. A complete search shows that, so there is no trace.
     Unreachable,
+    /// An invariant is false in a reachable state.
+    Invariant,
 }
 
 /// Why a check ended without an answer.

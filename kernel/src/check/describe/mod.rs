@@ -204,5 +204,6 @@ pub(super) fn error(model: &Model, error: Error, statement: u32) -> String {
 
 /// What makes the sampled states many.
 pub(super) fn explosion(model: &Model, sample: &mut Sampler) -> Option<Explosion> {
+    model.0.rules.is_none().then_some(())?;
     explain(sample, &|state, visit| Snapshot::new(model, state).parts(visit), &|part| Snapshot::part_name(model, part))
 }

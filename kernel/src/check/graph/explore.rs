@@ -7,6 +7,7 @@ use alloc::{format, vec, vec::Vec};
 use core::ops::ControlFlow;
 
 use super::labels::{Label, Mishap, deeds};
+use super::rules::Phase;
 use super::storage::{Budget, Keys, Spent};
 use super::{Expanded, Link, StateGraph};
 use crate::check::stepper::{Stepper, stepwise};
@@ -65,17 +66,18 @@ struct Successor {
 /// ```
 #[derive(Debug)]
 pub struct Exploration {
-    graph: StateGraph,
-    max_states: u32,
-    budget: Budget,
+    pub(super) graph: StateGraph,
+    pub(super) max_states: u32,
+    pub(super) budget: Budget,
     is_out_of_memory: bool,
     /// Among the steps of the first node that is not yet expanded.
-    cursor: Cursor,
+    pub(super) cursor: Cursor,
     /// Whether an edge of that node is missing.
-    has_lost_edges: bool,
+    pub(super) has_lost_edges: bool,
+    pub(super) phase: Phase,
     run: AtomicRun,
-    target: Vec<u8>,
-    scratch: Vec<u8>,
+    pub(super) target: Vec<u8>,
+    pub(super) scratch: Vec<u8>,
 }
 
 impl Exploration {
@@ -97,11 +99,14 @@ impl Exploration {
             is_out_of_memory: false,
             cursor: Cursor::default(),
             has_lost_edges: false,
+            phase: Phase::Expanding,
             run: AtomicRun::default(),
             target: state,
             scratch: vec![0; stepwise(model).scratch_len()],
         };
-        exploration.is_out_of_memory = exploration.number_target().is_err();
+        if !exploration.start_rules() {
+            exploration.is_out_of_memory = exploration.number_target().is_err();
+        }
         Ok(exploration)
     }
 
@@ -143,11 +148,15 @@ impl Exploration {
     }
 
     fn has_work(&self) -> bool {
-        !self.is_out_of_memory && self.graph.expanded.len() < self.graph.states.len() as usize
+        let has_open_nodes = self.graph.expanded.len() < self.graph.states.len() as usize;
+        !self.is_out_of_memory && (self.phase == Phase::Starting || (self.phase == Phase::Expanding && has_open_nodes))
     }
 
     /// Follows one step, or finds that a state has no more. Returns the effort beyond one unit of fuel.
     fn advance(&mut self) -> Result<u32, Spent> {
+        if self.graph.model.0.rules.is_some() {
+            return self.advance_rules();
+        }
         let inside = self.run.labels.get(self.run.next as usize).copied();
         let Some(Successor { edge, has_target, mishap }) = self.next_successor(inside.is_some()) else {
             return if inside.is_some() { self.close_inner_state() } else { self.close_node() }.map(|()| 0);
@@ -212,7 +221,7 @@ impl Exploration {
     }
 
     /// The node of [`Self::target`], unless that would be one too many.
-    fn number_target(&mut self) -> Result<Option<u32>, Spent> {
+    pub(super) fn number_target(&mut self) -> Result<Option<u32>, Spent> {
         let StateGraph { states, incomplete, .. } = &mut self.graph;
         match states.find(&self.target) {
             None if states.len() < self.max_states => states.add(&self.target, &mut self.budget).map(Some),
@@ -224,7 +233,7 @@ impl Exploration {
         }
     }
 
-    fn link(&mut self, to: u32, label: Label) -> Result<(), Spent> {
+    pub(super) fn link(&mut self, to: u32, label: Label) -> Result<(), Spent> {
         let from = self.graph.expanded.len() as u32;
         self.budget.push(&mut self.graph.links, Link { from, to, label })
     }
@@ -243,7 +252,7 @@ impl Exploration {
         endless.map_or(Ok(()), |label| self.link(Link::ENDLESS, label))
     }
 
-    fn close_node(&mut self) -> Result<(), Spent> {
+    pub(super) fn close_node(&mut self) -> Result<(), Spent> {
         let node = self.graph.expanded.len() as u32;
         let outcome = match self.graph.links.last() {
             _ if self.has_lost_edges => Expanded::Partly,

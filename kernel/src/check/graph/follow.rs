@@ -22,6 +22,9 @@ impl StateGraph {
         if trail.fingerprint != self.model.0.fingerprint {
             return None;
         }
+        if let Some(trace) = counterexample.exact_trace() {
+            return Some(self.follow_rules(trace));
+        }
         let (machine, mut stepper) = (stepwise(&self.model), Stepper::new(&self.model));
         let mut from = self.states.find(&stepper.state);
         let mut visits = vec![GraphVisit { steps: 0, edge: None, node: from }];

@@ -3,6 +3,7 @@
 mod explore;
 mod follow;
 mod labels;
+mod rules;
 mod storage;
 mod view;
 
@@ -14,6 +15,7 @@ pub use self::explore::{Exploration, GraphOptions};
 use self::labels::{Label, Labels, Mishap};
 use self::storage::Keys;
 pub use self::view::{GraphEdge, GraphFault, GraphMove, GraphNode, GraphState, GraphVisit};
+use super::relational::Runner;
 use super::{Model, describe};
 use crate::system::Reason;
 
@@ -48,6 +50,8 @@ enum Expanded {
 pub struct StateGraph {
     model: Model,
     states: Keys,
+    /// The first nodes are initial.
+    initial_nodes: u32,
     /// For the first nodes; the others are still to be expanded.
     expanded: Vec<Expanded>,
     /// In the order of their sources.
@@ -59,11 +63,20 @@ pub struct StateGraph {
 impl StateGraph {
     fn new(model: &Model) -> Self {
         let (states, labels) = Default::default();
-        Self { model: model.clone(), states, expanded: Vec::new(), links: Vec::new(), labels, incomplete: None }
+        Self {
+            model: model.clone(),
+            states,
+            initial_nodes: 1,
+            expanded: Vec::new(),
+            links: Vec::new(),
+            labels,
+            incomplete: None,
+        }
     }
 
     /// `None` if this is the whole graph. Otherwise [`Reason::Incomplete`] for the limit on states,
-    /// [`Reason::Memory`] for that on bytes or on the size of one state, or the reason that it was stopped for.
+    /// [`Reason::Memory`] for that on bytes or on the size of one state, [`Reason::Unsupported`] if a fair transition
+    /// system has values that cannot be listed or stored, or the reason that it was stopped for.
     pub fn incomplete(&self) -> Option<Reason> {
         self.incomplete
     }
@@ -73,15 +86,19 @@ impl StateGraph {
         (0..self.states.len()).map(|id| {
             let expanded = self.expanded.get(id as usize).copied().unwrap_or(Expanded::Partly);
             let has_ended = expanded == Expanded::Ended;
-            let valid_end = has_ended && self.model.machine().rests_validly(self.states.get(id));
+            let valid_end =
+                has_ended && (self.model.0.rules.is_some() || self.model.machine().rests_validly(self.states.get(id)));
             let (deadlock, partial) = (has_ended && !valid_end, expanded == Expanded::Partly);
-            GraphNode { id, initial: id == 0, deadlock, valid_end, partial }
+            GraphNode { id, initial: id < self.initial_nodes, deadlock, valid_end, partial }
         })
     }
 
     /// The values and the processes of a node; `None` if there is no such node.
     pub fn state(&self, node: u32) -> Option<GraphState> {
         let state = (node < self.states.len()).then(|| self.states.get(node))?;
+        if let Some(runner) = Runner::in_state(&self.model, state) {
+            return Some(GraphState { values: runner.values(), locals: Vec::new(), processes: Vec::new() });
+        }
         Some(GraphState {
             values: describe::globals(&self.model, state),
             locals: describe::locals(&self.model, state),
@@ -118,6 +135,7 @@ impl StateGraph {
         for GraphMove { pid, statement } in moves {
             parts.push(match mover.replace(pid) {
                 Some(previous) if previous == pid => statement.text.clone(),
+                _ if let Some(relation) = &self.model.ir().relation => relation.rules[*pid as usize].name.clone(),
                 _ if self.model.ir().labelled_graph.is_some() => statement.text.clone(),
                 _ => format!("{}:{pid} {}", statement.process, statement.text),
             });

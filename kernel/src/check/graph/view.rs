@@ -67,7 +67,7 @@ pub struct GraphEdge {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct GraphMove {
-    /// The number of the process that moves.
+    /// The number of the process that moves; in a fair transition system, that of the transition's instance.
     pub pid: u32,
     /// What it executes.
     #[serde(flatten)]

@@ -108,7 +108,6 @@ impl<'a> Reader<'a> {
             "implies" => "-->",
             "var" => "local",
             "const" => "macro",
-            "<>" => "!=",
             _ if self.peek() != NAME || self.names.contains_key(text) => return None,
             _ => return did_you_mean(text, KEYWORDS.split(' ')),
         };

@@ -184,6 +184,8 @@ impl Reader<'_> {
             } else if self.peek() == "(" {
                 let error = self.error(at, format!("`{}` is not a function", self.quote(start..at, 40)));
                 return Err(error.help("an array is indexed with `[ ]`, and a product needs `*`"));
+            } else if self.text(at) == "<>" {
+                return Err(self.error(at, "`<>` means `Eventually`").help("inequality is written `!=`"));
             } else if operands.len() > 1 && self.peek() == "'" {
                 return Err(self.error(at, "a prime goes on the variable's name").help("write `a'[i]` or `r'.field`"));
             } else if operands.len() > 1 {

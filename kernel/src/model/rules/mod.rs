@@ -196,6 +196,10 @@ impl TransitionSystem for RuleMachine<'_> {
         header.actions as usize + size_of::<Word>() * (2 + header.registers as usize + header.state_words())
     }
 
+    fn merge_scratch(&self, scratch: &mut [u8], other: &[u8]) {
+        scratch.iter_mut().zip(self.coverage(other)).for_each(|(mark, other)| *mark |= other);
+    }
+
     fn edges(&self, state: Option<&[u8]>, cursor: &mut Cursor, scratch: &mut [u8], visit: &mut Visitor) -> Enumeration {
         let ((mut chooser, mut ledger), (mut moves, weight)) = (self.load(state, scratch), self.moves(state));
         chooser.cut = CUTS[(cursor.position / CHOICE_LIMIT) as usize % CUTS.len()];
@@ -222,7 +226,7 @@ impl TransitionSystem for RuleMachine<'_> {
                 if self.build(&mut chooser, it) {
                     let mut edge = self.edge(index, chooser.choice(it, origin), ledger.effort(&mut chooser));
                     if self.breaks_invariant(&mut chooser) {
-                        edge.fault = Some(Fault::new(Violation::Assertion, it.action));
+                        edge.fault = Some(Fault::new(Violation::Invariant, it.action));
                     }
                     ledger.marks[it.action as usize] |= u8::from(index > 0);
                     if visit(&edge, (!self.is_fault(index)).then(|| self.successor(chooser.words))).is_break() {
@@ -236,7 +240,7 @@ impl TransitionSystem for RuleMachine<'_> {
                 is_found = cursor.wanted.is_none() && chooser.find(it, origin, false);
             }
         }
-        ledger.settle(&mut chooser);
+        cursor.wasted = cursor.wasted.saturating_add(ledger.effort(&mut chooser));
         chooser.cut.map_or(Enumeration::Complete, Enumeration::Truncated)
     }
 
