@@ -177,6 +177,7 @@ pub struct Terms {
     functions: List<[u32; 2]>,
     signatures: List<Scalar>,
     index: Index,
+    has_words: bool,
 }
 
 impl Terms {
@@ -190,6 +191,7 @@ impl Terms {
             functions: List::new(budget),
             signatures: List::new(budget),
             index: Index::new(budget),
+            has_words: false,
         })
     }
 
@@ -204,11 +206,17 @@ impl Terms {
             functions: List::of(budget, &self.functions)?,
             signatures: List::of(budget, &self.signatures)?,
             index: self.index.copy(budget)?,
+            has_words: self.has_words,
         })
     }
 
     pub(crate) fn budget(&self) -> &Budget {
         self.nodes.budget()
+    }
+
+    /// Whether any symbol is a word.
+    pub(crate) fn has_words(&self) -> bool {
+        self.has_words
     }
 
     /// One more than the highest [`Term::index`].
@@ -278,6 +286,7 @@ impl Terms {
             }
             _ => return Err(GiveUp::Undecided),
         };
+        self.has_words |= sort == Sort::Word;
         self.domains.push(domain)?;
         self.push(Op::Symbol(self.domains.len() as u32 - 1), sort, &[])
     }

@@ -18,7 +18,7 @@ const CORNER_PERIOD: usize = 5;
 /// One round in so many tries a cut.
 const CUT_PERIOD: usize = 8;
 /// A cut with a larger coefficient would slow every later pivot.
-const MAX_CUT_COEFFICIENT: i32 = 1 << 10;
+const MAX_CUT_COEFFICIENT: i32 = 100;
 /// A lattice is built in fewer rounds for every so many variables.
 const VARIABLES_PER_PLAIN_ROUND: usize = 400;
 

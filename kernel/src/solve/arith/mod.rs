@@ -69,6 +69,8 @@ pub(crate) struct Arithmetic {
     atoms: List<Option<Atom>>,
     history: List<Undo>,
     has_rationals: bool,
+    /// Whether there are new unknowns since the last call started.
+    has_grown: bool,
 }
 
 impl Arithmetic {
@@ -79,6 +81,7 @@ impl Arithmetic {
             atoms: List::new(budget),
             history: List::new(budget),
             has_rationals: false,
+            has_grown: false,
         }
     }
 
@@ -86,6 +89,7 @@ impl Arithmetic {
     pub fn add_variable(&mut self, definition: Row, is_integer: bool) -> Fallible<u32> {
         let variable = self.simplex.add_variable(&definition, is_integer)?;
         self.has_rationals |= !is_integer;
+        self.has_grown |= definition.is_empty();
         self.forms.push(Form { definition, atoms: List::new(&self.simplex.budget) }).map(|()| variable)
     }
 
@@ -140,10 +144,11 @@ impl Arithmetic {
         if self.has_rationals { self.simplex.make_rational() } else { Ok(()) }
     }
 
-    /// Starts a call from small values.
+    /// Starts a call from small values, unless the problem has grown: a longer unrolling is soonest solved from the
+    /// solution of the shorter.
     pub fn recentre(&mut self, trail: &Trail) -> Fallible<()> {
         self.retract(trail);
-        self.simplex.recentre()
+        if core::mem::take(&mut self.has_grown) { Ok(()) } else { self.simplex.recentre() }
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Numbers that are not sums. Each is an unknown of the arithmetic, and formulas say what it is.
 
-use super::{MAX_BLASTED_VALUES, Row, Smt, Task};
+use super::{Row, Smt, Task};
 use crate::logic::{Domain, Number, Op, Term, Terms};
 use crate::memory::Fallible;
 
@@ -46,7 +46,7 @@ impl Smt {
 
     /// Makes the bits of a symbol with a small range agree with its stand-in.
     fn link(&mut self, terms: &mut Terms, name: Term, symbol: Term, mut low: Number, high: &Number) -> Fallible<()> {
-        if high.minus(&low, &self.budget)? >= MAX_BLASTED_VALUES.into() {
+        if high.minus(&low, &self.budget)? >= self.most_values.unwrap_or(0).into() {
             return Ok(());
         }
         while low < *high {

@@ -28,6 +28,8 @@ const MAX_ROUNDS: usize = 4000;
 const MAX_NEW_ROWS: usize = 200;
 /// Ranges with more values are left to arithmetic.
 const MAX_BLASTED_VALUES: i32 = 64;
+/// The same beside words, where a range is most likely a program counter and there is no other arithmetic.
+const MAX_BLASTED_BESIDE_WORDS: i32 = 4096;
 
 /// An incremental solver for formulas over Booleans, words, linear arithmetic, functions and arrays.
 ///
@@ -56,6 +58,8 @@ pub struct Smt {
     sat: Sat,
     arithmetic: Arithmetic,
     blaster: Blaster,
+    /// The widest range that is blasted, from the first check on.
+    most_values: Option<i32>,
     arrays: Arrays,
     codes: Codes,
     /// By variable of the SAT solver.
@@ -90,7 +94,8 @@ impl Smt {
             budget: budget.clone(),
             sat: Sat::new(budget),
             arithmetic: Arithmetic::new(budget),
-            blaster: Blaster::new(budget).with_most_values(MAX_BLASTED_VALUES),
+            blaster: Blaster::new(budget),
+            most_values: None,
             arrays: Arrays::new(budget),
             codes: Codes::new(budget),
             gates: List::new(budget),
@@ -184,6 +189,10 @@ impl Smt {
         assumptions: &[Term],
         clause: Option<&[Term]>,
     ) -> Fallible<Option<bool>> {
+        if self.most_values.is_none() {
+            let most = if terms.has_words() { MAX_BLASTED_BESIDE_WORDS } else { MAX_BLASTED_VALUES };
+            (self.blaster, self.most_values) = (Blaster::new(&self.budget).with_most_values(most), Some(most));
+        }
         self.sat.end_call();
         let formulas = || assumptions.iter().chain(clause.unwrap_or(&[])).copied();
         self.untranslated.extend(formulas().filter(|&formula| self.codes.get(formula).is_none()))?;

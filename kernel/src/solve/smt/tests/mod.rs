@@ -172,6 +172,20 @@ fn finite_problems_become_clauses_alone() -> Fallible<()> {
 }
 
 #[test]
+fn a_wide_range_is_blasted_only_beside_words() -> Fallible<()> {
+    for (other, is_blasted) in [(Sort::Bool, false), (Sort::Word, true)] {
+        let budget = &Budget::new(1 << 22);
+        let (terms, mut smt) = (&mut Terms::new(budget)?, Smt::new(budget));
+        let counter = terms.symbol(Domain::Any(other)).and(terms.symbol(Domain::Range(0.into(), 300.into())))?;
+        let is_last = between(terms, &[counter], &[1], [300, 999])?;
+        assert!(run(budget, smt.check(terms, &[is_last]))?);
+        assert_eq!(smt.model(terms)?.number(terms, counter)?, 300.into());
+        assert_eq!(smt.names.is_empty(), is_blasted);
+    }
+    Ok(())
+}
+
+#[test]
 fn values_return_to_zero_when_nothing_holds_them() -> Fallible<()> {
     let budget = &Budget::new(1 << 22);
     let (terms, mut smt) = (&mut Terms::new(budget)?, Smt::new(budget));
