@@ -133,8 +133,8 @@ impl<'a> Sections<'a> {
         &self.data[..0]
     }
 
-    pub fn rows<T: CheckedBitPattern>(&self, tag: Tag) -> Result<&'a [T], LoadError> {
-        bytemuck::checked::try_cast_slice(self.bytes(tag)).map_err(|_| LoadError::Invalid("the rows of a table"))
+    pub fn rows<T: CheckedBitPattern>(&self, tag: Tag) -> Option<&'a [T]> {
+        bytemuck::checked::try_cast_slice(self.bytes(tag)).ok()
     }
 }
 

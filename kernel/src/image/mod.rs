@@ -42,7 +42,7 @@ use core::fmt;
 pub use self::action::{Action, Move};
 pub use self::checker::{CheckOptions, Checker};
 pub use self::counterexample::{Counterexample, ShortBuffer};
-use self::format::{FILE, Sections, Tag};
+use self::format::{Context, FILE, Sections, Tag};
 use self::names::Names;
 pub use self::names::Statement;
 use self::property::Claims;
@@ -128,17 +128,22 @@ impl<'a> Image<'a> {
     /// If the bytes are not exactly one whole image, in a known format and at an aligned address.
     pub fn load(bytes: &'a [u8]) -> Result<Self, LoadError> {
         let sections = Sections::open(bytes)?;
+        let (image, contexts) = Self::read(&sections).ok_or(LoadError::Invalid("the rows of a table"))?;
+        verify::verify(&image.processes, &image.claims, contexts, bytes.len())?;
+        Ok(image)
+    }
+
+    fn read(sections: &Sections<'a>) -> Option<(Self, &'a [Context])> {
         let image = Self {
-            processes: Processes::read(&sections)?,
-            claims: Claims::read(&sections)?,
-            names: Names::read(&sections)?,
+            processes: Processes::read(sections)?,
+            claims: Claims::read(sections)?,
+            names: Names::read(sections)?,
             trail_prefix: sections.bytes(Tag::TrailPrefix),
             #[cfg(feature = "alloc")]
             source: sections.bytes(Tag::Source),
             min_workspace: sections.min_workspace,
         };
-        verify::verify(&image.processes, &image.claims, sections.rows(Tag::Contexts)?, bytes.len())?;
-        Ok(image)
+        Some((image, sections.rows(Tag::Contexts)?))
     }
 
     /// The bytes in the initial state.

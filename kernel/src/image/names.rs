@@ -2,8 +2,8 @@
 //!
 //! Nothing but text rests on these tables, so they are checked as they are read.
 
+use super::Image;
 use super::format::{Sections, StatementRow, Tag, VariableRow};
-use super::{Image, LoadError};
 use crate::model::program::Span;
 
 #[derive(Clone, Copy)]
@@ -40,9 +40,9 @@ impl<'a> Image<'a> {
 }
 
 impl<'a> Names<'a> {
-    pub fn read(sections: &Sections<'a>) -> Result<Self, LoadError> {
-        Ok(Self {
-            text: str::from_utf8(sections.bytes(Tag::Text)).map_err(|_| LoadError::Invalid("its text"))?,
+    pub fn read(sections: &Sections<'a>) -> Option<Self> {
+        Some(Self {
+            text: str::from_utf8(sections.bytes(Tag::Text)).ok()?,
             statements: sections.rows(Tag::Statements)?,
             variables: sections.rows(Tag::Variables)?,
             dimensions: sections.rows(Tag::Dimensions)?,

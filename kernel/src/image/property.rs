@@ -2,8 +2,8 @@
 
 use core::fmt;
 
+use super::Image;
 use super::format::{Listing, PropertyRow, Sections, Tag};
-use super::{Image, LoadError};
 use crate::model::machine::PackedStanding;
 use crate::search::Goal;
 use crate::system::Automaton;
@@ -17,8 +17,8 @@ pub(crate) struct Claims<'a> {
 }
 
 impl<'a> Claims<'a> {
-    pub(super) fn read(sections: &Sections<'a>) -> Result<Self, LoadError> {
-        Ok(Self {
+    pub(super) fn read(sections: &Sections<'a>) -> Option<Self> {
+        Some(Self {
             properties: sections.rows(Tag::Properties)?,
             automata: Automaton {
                 states: sections.rows(Tag::AutomatonStates)?,

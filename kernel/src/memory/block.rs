@@ -20,7 +20,7 @@ impl Block {
     }
 
     /// Where the byte at `offset` is. The bytes after it are contiguous up to the end of its page.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn address(&self, workspace: &Workspace, offset: usize) -> usize {
         debug_assert!(offset < self.capacity(workspace));
         self.address_by(workspace.page_shift(), offset, |entry| workspace.read(entry))
@@ -33,7 +33,7 @@ impl Block {
     }
 
     /// Makes room for `len` bytes in all. New bytes are arbitrary. On failure nothing changes.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn reserve(&mut self, workspace: &mut Workspace, len: usize) -> Result<(), Full> {
         if len <= self.capacity(workspace) { Ok(()) } else { self.grow(workspace, len) }
     }
@@ -71,7 +71,7 @@ impl Block {
     }
 
     /// The address and length of the longest contiguous start of the `len` bytes at `offset`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn piece(&self, workspace: &Workspace, offset: usize, len: usize) -> (usize, usize) {
         let room = workspace.page_len() - (offset & (workspace.page_len() - 1));
         (self.address(workspace, offset), len.min(room))

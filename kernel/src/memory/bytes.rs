@@ -15,12 +15,24 @@ fn words(len: usize) -> impl Iterator<Item = usize> {
 }
 
 /// The value at `at`. Slicing would test both ends of it, and searches do little else.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 #[allow(unsafe_code)]
 pub(crate) fn read<T: Pod>(bytes: &[u8], at: usize) -> T {
     assert!(at < (bytes.len() + 1).saturating_sub(size_of::<T>()));
     // SAFETY: `at + size_of::<T>()` is at most the length, and any bytes are a `Pod`.
     unsafe { bytes.as_ptr().add(at).cast::<T>().read_unaligned() }
+}
+
+/// Like `bytes.copy_within(from, to)`, whose library routine takes 1.6 KB of a microcontroller's flash.
+#[inline(always)]
+pub(crate) fn shift(bytes: &mut [u8], from: core::ops::Range<usize>, to: usize) {
+    if !cfg!(target_os = "none") {
+        return bytes.copy_within(from, to);
+    }
+    for step in 0..from.len() {
+        let index = if to < from.start { step } else { from.len() - 1 - step };
+        bytes[to + index] = bytes[from.start + index];
+    }
 }
 
 /// Like `to.copy_from_slice(from)`.

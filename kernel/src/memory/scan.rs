@@ -8,7 +8,7 @@ pub(crate) use self::sse2::*;
 #[cfg(any(test, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
 mod portable {
     /// Whether the first `len` bytes differ, of 1 to 32.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn differ(left: &[u8; 32], right: &[u8; 32], len: usize) -> bool {
         let word = |bytes: &[u8; 32], index: usize| u64::from_le_bytes(bytes.as_chunks().0[index % 4]);
         let (last, changes) = ((len - 1) / 8, |index| word(left, index) ^ word(right, index));
@@ -16,7 +16,7 @@ mod portable {
     }
 
     /// A bit for each word that is `wanted` under the mask.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn matches(words: &[u32; 16], mask: u32, wanted: u32) -> u32 {
         words.iter().rev().fold(0, |bits, word| bits << 1 | u32::from(word & mask == wanted))
     }
@@ -27,7 +27,7 @@ mod portable {
 mod sse2 {
     use core::arch::x86_64::*;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn differ(left: &[u8; 32], right: &[u8; 32], len: usize) -> bool {
         let ([a, b], [c, d]): ([__m128i; 2], [__m128i; 2]) = (bytemuck::cast(*left), bytemuck::cast(*right));
         // SAFETY: SSE2 is enabled, and these work on registers alone.
@@ -35,7 +35,7 @@ mod sse2 {
         (equal.trailing_ones() as usize) < len
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn matches(words: &[u32; 16], mask: u32, wanted: u32) -> u32 {
         let [a, b, c, d]: [__m128i; 4] = bytemuck::cast(*words);
         // SAFETY: SSE2 is enabled, and these work on registers alone.

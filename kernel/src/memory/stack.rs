@@ -31,25 +31,25 @@ impl<T: Pod> Stack<T> {
         self.len
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn get(&self, workspace: &Workspace, index: usize) -> T {
         debug_assert!(index < self.len);
         workspace.read(self.block.address(workspace, index * Self::SIZE))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn set(&self, workspace: &mut Workspace, index: usize, value: T) {
         debug_assert!(index < self.len);
         workspace.write(self.block.address(workspace, index * Self::SIZE), value);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn last(&self, workspace: &Workspace) -> Option<T> {
         self.len.checked_sub(1).map(|index| self.get(workspace, index))
     }
 
     /// The length always fits 32 bits, so records may hold it.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn push(&mut self, workspace: &mut Workspace, value: T) -> Result<(), Full> {
         if self.len == u32::MAX as usize {
             return Err(Full);
@@ -60,7 +60,7 @@ impl<T: Pod> Stack<T> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn pop(&mut self, workspace: &mut Workspace) -> Option<T> {
         let last = self.last(workspace)?;
         self.truncate(workspace, self.len - 1);
@@ -68,7 +68,7 @@ impl<T: Pod> Stack<T> {
     }
 
     /// Keeps a spare page, so that a stack whose length hovers at a page's edge does not churn.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn truncate(&mut self, workspace: &mut Workspace, len: usize) {
         self.len = self.len.min(len);
         let kept = self.len * Self::SIZE + workspace.page_len();

@@ -127,22 +127,22 @@ impl<'a> Workspace<'a> {
         super::Shared::new(self.bytes, self.page_shift)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn bytes(&self, address: usize, len: usize) -> &[u8] {
         &self.bytes[address..address + len]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn bytes_mut(&mut self, address: usize, len: usize) -> &mut [u8] {
         &mut self.bytes[address..address + len]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn read<T: Pod>(&self, address: usize) -> T {
         bytes::read(self.bytes, address)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn write<T: Pod>(&mut self, address: usize, value: T) {
         self.bytes_mut(address, size_of::<T>()).copy_from_slice(bytemuck::bytes_of(&value));
     }

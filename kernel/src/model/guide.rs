@@ -87,7 +87,7 @@ impl Gauge {
 }
 
 impl PackedGauge {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn unpack(&self) -> Gauge {
         let Self { operands, operator, is_graded, .. } = *self;
         match self.kind {

@@ -10,7 +10,7 @@ pub(crate) enum UnaryOp {
 }
 
 impl UnaryOp {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn apply(self, value: i32) -> i32 {
         match self {
             Self::Negate => value.wrapping_neg(),
@@ -43,7 +43,7 @@ pub(crate) enum BinaryOp {
 
 impl BinaryOp {
     /// `None` on division by zero. Division rounds towards zero, and a shift uses the low five bits of its count.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn apply(self, left: i32, right: i32) -> Option<i32> {
         Some(match self {
             Self::Add => left.wrapping_add(right),

@@ -50,6 +50,7 @@ impl AStar {
         }
     }
 
+    #[inline(never)]
     pub fn step(&mut self, context: &mut Context) -> Result<Status, Full> {
         if context.grows(&mut self.store) {
             return Ok(Status::Running);
@@ -84,8 +85,13 @@ impl AStar {
             }
         }
         let Some(hit) = hit else { return Ok(Status::Running) };
-        self.queue.release(&mut context.workspace);
-        Ok(Status::Found { retrace: Retrace::from_hit(&mut self.store, &mut context.workspace, hit)?, shortest: false })
+        self.found(&mut context.workspace, hit)
+    }
+
+    #[inline(never)]
+    fn found(&mut self, workspace: &mut Workspace, hit: Hit) -> Result<Status, Full> {
+        self.queue.release(workspace);
+        Ok(Status::Found { retrace: Retrace::from_hit(&mut self.store, workspace, hit)?, shortest: false })
     }
 
     fn relax(&mut self, context: &mut Context, index: usize) -> Result<Option<Hit>, Full> {

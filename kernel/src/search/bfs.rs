@@ -28,11 +28,12 @@ impl Bfs {
     }
 
     /// Fails unless there is memory to write down a counterexample.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn keep_free(&self, context: &Context) -> Result<(), Full> {
         context.keep_free((self.sweep.level as usize + 2) * size_of::<Waypoint>(), self.store.index_bytes())
     }
 
+    #[inline(never)]
     pub fn step(&mut self, context: &mut Context) -> Result<Status, Full> {
         if self.sweep.hit.is_none() {
             if context.grows(&mut self.store) {

@@ -66,13 +66,17 @@ impl Cheapest {
         Self::new(Self::new_store(false), u64::from(depth) + 1, Scope::default())
     }
 
+    #[inline(never)]
     pub fn step(&mut self, context: &mut Context) -> Result<Status, Full> {
         match self.advance(context) {
             Ok(true) => Ok(Status::Running),
-            finished => self
-                .conclude(&mut context.workspace, finished.is_ok())?
-                .map_or_else(|| finished.map(|_| Status::Exhausted), Ok),
+            finished => self.finish(&mut context.workspace, finished),
         }
+    }
+
+    #[inline(never)]
+    fn finish(&mut self, workspace: &mut Workspace, finished: Result<bool, Full>) -> Result<Status, Full> {
+        self.conclude(workspace, finished.is_ok())?.map_or_else(|| finished.map(|_| Status::Exhausted), Ok)
     }
 
     /// The best counterexample so far, if any.
@@ -122,6 +126,7 @@ impl Cheapest {
         Ok(true)
     }
 
+    #[inline(never)]
     fn relax(&mut self, context: &mut Context, index: usize) -> Result<(), Full> {
         let Context { system, workspace, batch, .. } = context;
         let (entry, target) = batch.get(index);

@@ -108,6 +108,7 @@ impl Components {
         }
     }
 
+    #[inline(never)]
     pub fn step(&mut self, context: &mut Context) -> Result<Status, Full> {
         context.spent += 1;
         match &mut self.phase {
@@ -136,6 +137,7 @@ impl Components {
         }
     }
 
+    #[inline(never)]
     fn explore(&mut self, context: &mut Context) -> Result<Status, Full> {
         let workspace = &mut context.workspace;
         let top = self.frames.last(workspace);
@@ -241,6 +243,7 @@ impl Components {
         Ok(Status::Running)
     }
 
+    #[inline(never)]
     fn retire(&mut self, context: &mut Context, rank: u32, neglected: Option<Conditions>) -> Result<Status, Full> {
         if let Some(state) = self.live.pop(&mut context.workspace) {
             let retry = neglected.is_some_and(|set| self.marks(context, state).claimed.intersection(set).is_empty());

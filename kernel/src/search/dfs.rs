@@ -60,6 +60,7 @@ impl Dfs {
         }
     }
 
+    #[inline(never)]
     pub fn step(&mut self, context: &mut Context) -> Result<Status, Full> {
         if context.grows(&mut self.store) {
             return Ok(Status::Running);
@@ -88,7 +89,7 @@ impl Dfs {
     }
 
     /// Whether the search should go into a state with this colour, reached in this many steps.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn is_open(&self, workspace: &Workspace, state: StateId, colour: u32, steps: u32) -> bool {
         match colour {
             _ if self.seed.is_some() => colour == FINISHED,

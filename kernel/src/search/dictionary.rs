@@ -14,13 +14,13 @@ pub(super) struct Dictionary {
 }
 
 impl Dictionary {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn get(&self, workspace: &Workspace, number: u32) -> Node {
         node(&self.nodes, workspace, number)
     }
 
     /// The node's number, unless it is new and cannot be added.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn number(&mut self, workspace: &mut Workspace, node: Node) -> Option<u32> {
         let found = self.index.find(workspace, hash_node(node), |number| same(self.get(workspace, number), node));
         found.ok().or_else(|| self.add(workspace, node))
@@ -61,7 +61,7 @@ impl Dictionary {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn node(nodes: &Block, workspace: &Workspace, number: u32) -> Node {
     workspace.read(nodes.address(workspace, number as usize * NODE_LEN))
 }

@@ -14,6 +14,9 @@ use super::{Goal, Settings};
 use crate::memory::{Full, Workspace};
 use crate::system::Engine;
 
+/// Firmware can do without that engine, to save flash.
+pub(super) const HAS_BITSTATE: bool = cfg!(feature = "bitstate");
+
 #[derive(Debug)]
 #[allow(clippy::large_enum_variant, reason = "there is no allocator to box with")]
 pub(super) enum Finder {
@@ -28,12 +31,13 @@ pub(super) enum Finder {
 
 impl Finder {
     /// Cycles are found depth first whichever exhaustive engine is asked for.
+    #[inline(never)]
     pub fn new(settings: &Settings, heuristic: Heuristic, context: &Context) -> Self {
         let (workspace, fairness) = (&context.workspace, context.system.fairness());
         match (settings.goal, settings.engine, settings.depth) {
             (_, Engine::Eda, _) => Self::Eda(Eda::new(settings, workspace, Some(Grams::new(&settings.eda)))),
             (_, Engine::Random, _) => Self::Eda(Eda::new(settings, workspace, None)),
-            (_, Engine::Bitstate, _) => Self::Bitstate(Bitstate::new(settings)),
+            (_, Engine::Bitstate, _) if HAS_BITSTATE => Self::Bitstate(Bitstate::new(settings)),
             (Goal::Faults, Engine::AStar, depth) => Self::AStar(AStar::new(settings.weight, heuristic, depth)),
             (Goal::Faults, Engine::Auto | Engine::Bfs, None) => Self::Bfs(Bfs::new()),
             (Goal::Faults, Engine::Auto | Engine::Bfs, Some(depth)) => Self::Cheapest(Cheapest::within_depth(depth)),
@@ -72,7 +76,7 @@ impl Finder {
     }
 
     pub fn coverage(&self) -> Option<Coverage> {
-        if let Self::Bitstate(search) = self { Some(search.coverage()) } else { None }
+        if HAS_BITSTATE && let Self::Bitstate(search) = self { Some(search.coverage()) } else { None }
     }
 
     /// Whether it has a counterexample, but needs more steps to hand it over.
@@ -109,7 +113,8 @@ impl Finder {
                 Self::Dfs(search) => search.step(context),
                 Self::Components(search) => search.step(context),
                 Self::AStar(search) => search.step(context),
-                Self::Bitstate(search) => search.step(context),
+                Self::Bitstate(search) if HAS_BITSTATE => search.step(context),
+                Self::Bitstate(_) => Ok(Status::Inconsistent),
                 Self::Eda(search) => search.step(settings, context),
             };
             if !matches!(status, Ok(Status::Running)) || context.spent >= until {

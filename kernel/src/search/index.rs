@@ -3,6 +3,7 @@
 //! A slot is 32 bits: one more than a row's number, and in the bits that this leaves, part of its hash. The index grows
 //! in place, by clearing itself and reading the rows again, so there is never an old table beside the new.
 
+use super::divide::divide;
 use crate::memory::{Block, Full, Workspace, scan};
 
 /// Its slots fill from the first.
@@ -87,7 +88,7 @@ impl Index {
         };
         // The rows that the slots will point to need room too.
         let bytes = workspace.free() as u64 + u64::from(rows) * row_len as u64 + self.bytes() as u64;
-        let affordable = (bytes / (row_len * 7 / 8 + SLOT) as u64).min(u32::MAX.into()) as usize;
+        let affordable = divide(bytes, (row_len * 7 / 8 + SLOT) as u64).min(u32::MAX.into()) as usize;
         let slots = wanted.min(affordable) / WAYS * WAYS;
         if slots > self.slots + self.slots / 16 && self.block.reserve(workspace, slots * SLOT).is_ok() {
             (self.slots, self.mask) = (slots, u32::MAX >> (slots as u32).leading_zeros());
@@ -117,7 +118,7 @@ impl Index {
         (((hash >> 32) * self.slots as u64) >> 32) as usize / WAYS * size_of::<Bucket>()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn after(&self, bucket: usize) -> usize {
         Some(bucket + size_of::<Bucket>()).filter(|&next| next < self.bytes()).unwrap_or(0)
     }
@@ -128,7 +129,7 @@ impl Index {
     }
 
     /// A bit for each slot that may be of this hash. An empty one may be among them.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn candidates(&self, bucket: &Bucket, hash: u64) -> u32 {
         scan::matches(bucket, !self.mask, hash as u32 & !self.mask)
     }
@@ -139,12 +140,12 @@ impl Index {
     }
 
     /// The first empty slot, or [`WAYS`].
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn filled(bucket: &Bucket) -> usize {
         (scan::matches(bucket, u32::MAX, EMPTY) | 1 << WAYS).trailing_zeros() as usize
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn prefetch(&self, workspace: &Workspace, hash: u64) {
         if self.slots > 0 {
             workspace.prefetch(self.block.address(workspace, self.home(hash)));
@@ -152,7 +153,7 @@ impl Index {
     }
 
     /// A row that is likely to have this hash if any has. It takes no branch that depends on the bucket.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn guess(&self, workspace: &Workspace, hash: u64) -> Option<u32> {
         if self.slots == 0 {
             return None;
@@ -164,7 +165,7 @@ impl Index {
     }
 
     /// The first row under `hash` that `matches`, or else where [`Self::fill`] can put one.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn find(&self, workspace: &Workspace, hash: u64, mut matches: impl FnMut(u32) -> bool) -> Result<u32, Vacancy> {
         if self.slots == 0 {
             return Err(Vacancy(0));
@@ -187,7 +188,7 @@ impl Index {
     }
 
     /// Where a row that is not in the index belongs. There must be slots.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn vacancy(&self, workspace: &Workspace, hash: u64) -> Vacancy {
         let mut offset = self.home(hash);
         loop {
@@ -200,7 +201,7 @@ impl Index {
     }
 
     /// Rows are numbered in order, so `row` also counts them.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn fill(&self, workspace: &mut Workspace, vacancy: Vacancy, hash: u64, row: u32) -> Result<(), Full> {
         if row as usize >= self.limit() {
             return Err(Full);

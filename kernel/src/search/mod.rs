@@ -50,6 +50,7 @@ mod context;
 mod crew;
 mod dfs;
 mod dictionary;
+mod divide;
 mod eda;
 mod finder;
 mod heuristic;
@@ -181,7 +182,7 @@ impl Layout {
         (scratch, state, Batch::new(self.budget, self.state, batch))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn context<'a>(
         self,
         system: &'a dyn TransitionSystem,
@@ -212,6 +213,7 @@ pub struct Search<M> {
 
 impl<M: AsMut<[u8]>> Search<M> {
     /// With too little memory, the verdict is inconclusive.
+    #[inline(always)]
     pub fn new(system: &dyn TransitionSystem, settings: Settings, mut memory: M) -> Self {
         let (budget, scratch, state) = (memory.as_mut().len(), system.scratch_len(), system.max_state_len());
         // A batch addresses its states with 32 bits.

@@ -67,7 +67,7 @@ impl Hit {
     }
 
     /// The fault on an edge out of a state that is `steps` from the start.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn on(entry: &Entry, steps: u64) -> Option<Self> {
         let ending = Ending::Fault { violation: entry.fault()?, label: entry.label, cost: entry.cost };
         Some(Self { state: entry.parent, ending, steps: steps + u64::from(entry.cost) })

@@ -16,7 +16,7 @@ use crate::system::{Engine, Reason};
 const TURN: u64 = 1 << 16;
 /// The main search runs alone for this many turns, so that a small model pays nothing for the scouts.
 const HEAD_START: u64 = 32;
-const TURNS_PER_SCOUT_TURN: u64 = 24;
+const TURNS_PER_SCOUT_TURN: u32 = 24;
 /// The scouts of a round, in order. Only the first can find a cycle.
 const SCOUTS: [Engine; 3] = [Engine::Eda, Engine::AStar, Engine::Dfs];
 /// The turns of each scout in the first round, and the factor from one round to the next.
@@ -66,6 +66,7 @@ pub(super) struct Portfolio {
 }
 
 impl Portfolio {
+    #[inline(always)]
     pub fn new(settings: &Settings, context: &Context) -> Self {
         Self {
             main: Finder::new(settings, Heuristic::Both, context),
@@ -90,6 +91,7 @@ impl Portfolio {
         (self.main.engine(), self.main.tally())
     }
 
+    #[inline(never)]
     pub fn run(&mut self, settings: &Settings, context: &mut Context, until: u64) -> Option<Finding> {
         if core::mem::take(&mut self.is_full) {
             return self.fail(context);
@@ -138,6 +140,7 @@ impl Portfolio {
     }
 
     /// False when nobody is left to take the turn.
+    #[inline(never)]
     fn change_turn(&mut self, settings: &Settings, context: &mut Context) -> bool {
         (self.turn, self.turn_end) = (self.turn + 1, context.spent.saturating_add(TURN));
         if let Some(scout) = self.scout.as_mut().filter(|scout| scout.sampled_steps().is_some()) {
@@ -151,7 +154,7 @@ impl Portfolio {
         if self.turns_left == 0 || is_crowded || (self.failed_at.is_none() && self.scout_bytes > capacity / 16) {
             self.dismiss_scout(&mut context.workspace);
         }
-        let is_due = self.turn > HEAD_START && self.turn.is_multiple_of(TURNS_PER_SCOUT_TURN) && !is_crowded;
+        let is_due = self.turn > HEAD_START && (self.turn as u32).is_multiple_of(TURNS_PER_SCOUT_TURN) && !is_crowded;
         self.is_scouts_turn = self.is_shared && (is_due || self.failed_at.is_some());
         if self.is_scouts_turn && self.scout.is_none() {
             let Some((engine, round)) = self.next_scout(settings) else { return false };
@@ -181,6 +184,7 @@ impl Portfolio {
         }
     }
 
+    #[inline(never)]
     fn send_scout(&mut self, engine: Engine, round: u32, settings: &Settings, context: &Context) {
         let is_last_resort = engine == Engine::Dfs && self.failed_at.is_some() && !self.is_aside;
         self.has_tried_depth |= is_last_resort;
@@ -197,6 +201,7 @@ impl Portfolio {
     }
 
     /// What there is to show when the caller stops the search.
+    #[inline(never)]
     pub fn hurry(&mut self, settings: &Settings, workspace: &mut Workspace, reason: Reason) -> Finding {
         if let Some(scout) = self.scout.as_mut().filter(|scout| scout.sampled_steps().is_some()) {
             core::mem::swap(&mut self.main, scout);

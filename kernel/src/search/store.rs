@@ -23,7 +23,7 @@ impl StateId {
     pub const ROOT: Self = Self(u32::MAX);
 
     /// The state inserted after this one. [`Self::ROOT`] comes before all.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn next(self) -> Self {
         Self(self.0.wrapping_add(1))
     }
@@ -41,7 +41,7 @@ pub(super) struct Records {
 }
 
 impl Records {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn offset(&self, number: u32) -> usize {
         let wider = |word: usize| number.saturating_sub(self.wider_from[word]) as usize;
         number as usize * (self.header_len + 2 * WORD) + (wider(0) + wider(1)) * WORD
@@ -52,13 +52,13 @@ impl Records {
         2 + usize::from(number >= self.wider_from[0]) + usize::from(number >= self.wider_from[1])
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn key_offset(&self, number: u32) -> usize {
         self.plain_offset(number).unwrap_or_else(|| self.offset(number) + self.header_len)
     }
 
     /// Reads a key through `word`, which takes an offset.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn read_key(&self, number: u32, word: impl Fn(usize) -> u32) -> Key {
         let (offset, words) = (self.key_offset(number), self.key_words(number));
         let word = |index: usize| if index < words { u64::from(u32::from_le(word(offset + index * WORD))) } else { 0 };
@@ -73,7 +73,7 @@ impl Records {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn key(&self, workspace: &Workspace, number: u32) -> Key {
         if let Some(offset) = self.plain_offset(number) {
             return Key([u64::from_le(workspace.read(self.block.address(workspace, offset))), 0]);
@@ -130,17 +130,17 @@ impl Store {
         StateId(self.records.len)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn word_address(&self, workspace: &Workspace, id: StateId, word: usize) -> usize {
         self.records.block.address(workspace, self.records.offset(id.0) + word * WORD)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn word(&self, workspace: &Workspace, id: StateId, word: usize) -> u32 {
         workspace.read(self.word_address(workspace, id, word))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn set_word(&self, workspace: &mut Workspace, id: StateId, word: usize, value: u32) {
         workspace.write(self.word_address(workspace, id, word), value);
     }
@@ -168,7 +168,7 @@ impl Store {
     }
 
     /// Like [`Self::insert`], with no probe if the state is the `guess` that a batch made.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn insert_guessed(
         &mut self,
         workspace: &mut Workspace,
@@ -263,7 +263,7 @@ pub(super) trait Tables {
     fn guess(&self, index: &Index, hash: u64) -> Option<u32>;
     fn prefetch(&self, block: &Block, offset: usize);
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn prefetch_bucket(&self, index: &Index, hash: u64) {
         if index.slots > 0 {
             self.prefetch(&index.block, index.home(hash));
@@ -284,27 +284,27 @@ impl Tables for Owned<'_, '_> {
         self.0.is_gap(self.1, id)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn unfold<'b>(&self, id: StateId, buffer: &'b mut [u8]) -> Unfolded<'b> {
         self.0.unfold(self.1, id, buffer)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn node(&self, number: u32) -> Node {
         self.0.dictionary.get(self.1, number)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn number(&mut self, node: Node) -> Option<u32> {
         self.0.dictionary.number(self.1, node)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn guess(&self, index: &Index, hash: u64) -> Option<u32> {
         index.guess(self.1, hash)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn prefetch(&self, block: &Block, offset: usize) {
         self.1.prefetch(block.address(self.1, offset));
     }

@@ -42,7 +42,7 @@ impl Sweep {
     }
 
     /// Expands a batch, and has `insert` store each target and say whether it is new.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn step<T: Tables>(
         &mut self,
         system: &dyn TransitionSystem,

@@ -46,7 +46,7 @@ impl Key {
         Self([1 | low(a) << 1 | low(b) << 22 | low(c) << 43, a >> 21 | b >> 21 << 10 | c >> 21 << 20])
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn tops(self) -> Option<[u32; PARTS]> {
         let Self([low, high]) = self;
         let top = |part: usize| (low >> (1 + 21 * part) & 0x1F_FFFF | (high >> (10 * part) & 0x3FF) << 21) as u32;
@@ -72,14 +72,14 @@ impl Key {
         self.tops().map_or(usize::from(self.0[0] as u8 >> 1), |tops| (node(tops[0])[3] >> 32) as usize)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn hash(self) -> u64 {
         hash_node([self.0[0], self.0[1], 0, 0])
     }
 }
 
 /// Products of 64 bits, since wider ones are slow on WebAssembly and microcontrollers.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn hash_node([a, b, c, d]: Node) -> u64 {
     let sum = a.wrapping_mul(0x9E37_79B9_7F4A_7C15)
         ^ b.wrapping_mul(0xC2B2_AE3D_27D4_EB4F).rotate_left(32)
@@ -105,7 +105,7 @@ struct Shape {
 }
 
 impl Shape {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn of(len: usize) -> Self {
         let part_len = len.div_ceil(PARTS);
         let mut shape = Self { len, part_len, top_len: part_len, ..Self::default() };
@@ -149,12 +149,12 @@ fn little_endian([a, b, c, d]: Node) -> Node {
     [a.to_le(), b.to_le(), c.to_le(), d.to_le()]
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn read_node(bytes: &[u8], at: usize) -> Node {
     little_endian(bytes::read(bytes, at))
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn write_node(bytes: &mut [u8], at: usize, node: Node) {
     bytes[at..at + NODE_LEN].copy_from_slice(bytemuck::bytes_of(&little_endian(node)));
 }
@@ -165,7 +165,7 @@ fn read_number(bytes: &[u8], at: usize) -> u32 {
 }
 
 /// A node of the first `len` bytes at `at`, and then zeros.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn read_start(bytes: &[u8], at: usize, len: usize) -> Node {
     static WINDOW: [[u8; NODE_LEN]; 2] = [[0xFF; NODE_LEN], [0; NODE_LEN]];
     let ([a, b, c, d], mask) = (read_node(bytes, at), read_node(WINDOW.as_flattened(), NODE_LEN - len));
@@ -197,7 +197,7 @@ pub(super) struct Unfolded<'a> {
 }
 
 impl<'a> Unfolded<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn new(key: Key, buffer: &'a mut [u8], node: impl Fn(u32) -> Node) -> Self {
         let shape = Shape::of(key.state_len(&node));
         let Some(tops) = key.tops() else {
@@ -232,18 +232,18 @@ impl<'a> Unfolded<'a> {
         Self { buffer, shape, tops }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn state(&self) -> &'a [u8] {
         &self.buffer[..self.shape.len]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn differs(&self, buffer: &[u8], at: usize, len: usize) -> bool {
         scan::differ(&bytes::read(buffer, at), &bytes::read(self.buffer, at), len)
     }
 
     /// Folds the state in `buffer[..len]`, which is likely to resemble this one. `None` if a node gets no number.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn fold(&self, buffer: &mut [u8], len: usize, number: impl FnMut(Node) -> Option<u32>) -> Option<Folded> {
         if len != self.shape.len || self.shape.levels > 0 {
             return self.fold_levels(buffer, len, number);

@@ -171,6 +171,7 @@ impl Walk {
     }
 
     /// Adds an edge that was just taken, and says whether that settles the walk.
+    #[inline(never)]
     fn record(&mut self, context: &mut Context, edge: &Edge, len: usize) -> Result<Option<Walked>, Full> {
         let Context { system, workspace, scratch, state, .. } = context;
         self.labels.push(workspace, edge.label())?;

@@ -113,7 +113,7 @@ impl Listing<'_, '_> {
         self.notes.flaw.set(self.notes.flaw.get().or(Some(flaw)));
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn finish(mut self, cursor: &mut Cursor) -> Enumeration {
         if self.now.edges < self.start.edges {
             self.lose(Flaw::Erratic);

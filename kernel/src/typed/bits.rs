@@ -38,7 +38,7 @@ impl<'a> Writer<'a> {
         self.len = self.len.saturating_add(bits as usize);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn flush(&mut self) {
         if let Some(word) = self.words.get_mut(self.len / 64) {
             *word = self.word.to_le_bytes();
@@ -46,7 +46,7 @@ impl<'a> Writer<'a> {
     }
 
     /// The bytes written, unless there are more than `limit`, for which the buffer must have room.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn finish(mut self, limit: usize) -> Option<&'a [u8]> {
         self.flush();
         let len = self.len.div_ceil(8);

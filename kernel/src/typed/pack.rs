@@ -54,7 +54,7 @@ macro_rules! words {
             const MAX_BITS: usize = $bits as usize;
             const IS_LOSSLESS: bool = true;
 
-            #[inline(always)]
+            #[cfg_attr(not(target_os = "none"), inline(always))]
             fn pack(&self, to: &mut Writer) {
                 to.put($to_word(*self), $bits);
             }
@@ -84,7 +84,7 @@ macro_rules! double_words {
             const MAX_BITS: usize = 128;
             const IS_LOSSLESS: bool = true;
 
-            #[inline(always)]
+            #[cfg_attr(not(target_os = "none"), inline(always))]
             fn pack(&self, to: &mut Writer) {
                 (*self as u64, (*self >> 64) as u64).pack(to);
             }
@@ -107,7 +107,7 @@ macro_rules! tuples {
             const MAX_BITS: usize = 0usize$(.saturating_add($type::MAX_BITS))*;
             const IS_LOSSLESS: bool = true $(&& $type::IS_LOSSLESS)*;
 
-            #[inline(always)]
+            #[cfg_attr(not(target_os = "none"), inline(always))]
             fn pack(&self, to: &mut Writer) {
                 let ($($value,)*) = self;
                 $($value.pack(to);)*
@@ -132,7 +132,7 @@ impl<T: Pack, const N: usize> Pack for [T; N] {
     const MAX_BITS: usize = T::MAX_BITS.saturating_mul(N);
     const IS_LOSSLESS: bool = T::IS_LOSSLESS;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn pack(&self, to: &mut Writer) {
         for item in self {
             item.pack(to);

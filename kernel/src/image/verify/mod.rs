@@ -31,8 +31,8 @@ pub(crate) struct Processes<'a> {
 }
 
 impl<'a> Processes<'a> {
-    pub fn read(sections: &Sections<'a>) -> Result<Self, LoadError> {
-        let [header] = sections.rows(Tag::Header)? else { return Err(LoadError::Invalid("its header")) };
+    pub fn read(sections: &Sections<'a>) -> Option<Self> {
+        let [header] = sections.rows(Tag::Header)? else { return None };
         let program = Program {
             header,
             code: sections.rows(Tag::Code)?,
@@ -54,7 +54,7 @@ impl<'a> Processes<'a> {
             gauges: sections.rows(Tag::Gauges)?,
             propositions: sections.rows(Tag::PropositionGauges)?,
         };
-        Ok(Self { program, guide, roles: sections.rows(Tag::Roles)? })
+        Some(Self { program, guide, roles: sections.rows(Tag::Roles)? })
     }
 }
 

@@ -107,6 +107,7 @@ impl Bitstate {
         }
     }
 
+    #[inline(never)]
     pub fn step(&mut self, context: &mut Context) -> Result<Status, Full> {
         context.spent += 1;
         if self.found.is_some() {

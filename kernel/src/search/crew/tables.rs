@@ -47,7 +47,7 @@ pub(super) struct View<'a> {
 }
 
 impl View<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn key(&self, number: u32) -> Key {
         let (memory, records) = (self.memory, &self.store.records);
         match records.plain_offset(number) {
@@ -74,7 +74,7 @@ impl View<'_> {
         self.memory.address(&self.store.dictionary.nodes, number as usize * NODE_LEN)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn node(&self, number: u32) -> Node {
         self.memory.words(self.node_address(number))
     }
@@ -137,7 +137,7 @@ impl<'a> Access<'a> {
     }
 
     /// Whether the entry's target is new. The parents of successive calls must not fall.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn insert(&mut self, entry: &Entry) -> Result<bool, Full> {
         let ((key, guess), view) = (entry.guessed(), self.view);
         if guess != StateId::ROOT && view.key(guess.0) == key {
@@ -192,12 +192,12 @@ impl Tables for Access<'_> {
         Unfolded::new(self.view.key(id.0), buffer, |number| self.view.node(number))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn node(&self, number: u32) -> Node {
         self.view.node(number)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn number(&mut self, node: Node) -> Option<u32> {
         let view = self.view;
         let write = || {
@@ -212,7 +212,7 @@ impl Tables for Access<'_> {
         Some(number)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn guess(&self, index: &Index, hash: u64) -> Option<u32> {
         let bucket = self.view.bucket(self.view.memory.address(&index.block, index.home(hash)));
         let candidates = index.candidates(&bucket, hash);
@@ -223,7 +223,7 @@ impl Tables for Access<'_> {
         ))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn prefetch(&self, block: &Block, offset: usize) {
         self.view.memory.prefetch(self.view.memory.address(block, offset));
     }

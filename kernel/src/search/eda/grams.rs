@@ -39,8 +39,7 @@ impl History {
     pub const START: Self = Self([Gram::START; MAX_CONTEXT]);
 
     pub fn push(&mut self, action: u32) {
-        self.0.copy_within(..MAX_CONTEXT - 1, 1);
-        self.0[0] = action;
+        self.0.iter_mut().fold(action, |later, place| core::mem::replace(place, later));
     }
 
     /// A hash of the context of each length, up to `len`.

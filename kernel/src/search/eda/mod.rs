@@ -25,6 +25,7 @@ pub use self::settings::{EdaSettings, Generation};
 use self::table::Table;
 use super::Settings;
 use super::context::{Context, Tally};
+use super::divide::divide;
 use super::heuristic::Heuristic;
 use super::path::{Path, Status};
 use crate::memory::{Full, Stack, Workspace};
@@ -64,7 +65,7 @@ enum Phase {
 struct Brood {
     paths: u32,
     cut_by_bound: u32,
-    fitness: f64,
+    fitness: u64,
     improved: bool,
 }
 
@@ -152,11 +153,22 @@ impl Eda {
         self.fuel += context.spent - before;
         match goes_on {
             Ok(true) => Ok(Status::Running),
-            _ => self.conclude(settings, &mut context.workspace).map_or(goes_on.map(|_| Status::Exhausted), Ok),
+            _ => self.finish(settings, &mut context.workspace, goes_on),
         }
     }
 
+    #[inline(never)]
+    fn finish(
+        &mut self,
+        settings: &Settings,
+        workspace: &mut Workspace,
+        end: Result<bool, Full>,
+    ) -> Result<Status, Full> {
+        self.conclude(settings, workspace).map_or(end.map(|_| Status::Exhausted), Ok)
+    }
+
     /// The best counterexample so far, if any. The model is brought up to date first, since it is part of the result.
+    #[inline(never)]
     pub fn conclude(&mut self, settings: &Settings, workspace: &mut Workspace) -> Option<Status> {
         self.sampler.release(workspace);
         if self.brood.paths > 0 {
@@ -206,6 +218,7 @@ impl Eda {
         }
     }
 
+    #[inline(never)]
     fn plan(&mut self, settings: &Settings, workspace: &Workspace) -> Plan {
         let edge_bytes = self.selection.edge_bytes() + 2 * size_of::<Label>() + Table::ENTRY_BYTES;
         let mut plan = Plan {
@@ -243,11 +256,12 @@ impl Eda {
     }
 
     /// Takes in the path that has just ended.
+    #[inline(never)]
     fn admit(&mut self, settings: &EdaSettings, workspace: &mut Workspace, end: End) -> Result<(), Full> {
         let (rank, actions) = (self.sampler.rank(end), self.sampler.labels.len().saturating_sub(1) as u32);
         self.brood.paths += 1;
         self.brood.cut_by_bound += u32::from(end == End::Bound);
-        self.brood.fitness += rank.fitness();
+        self.brood.fitness = self.brood.fitness.saturating_add(rank.fitness());
         self.brood.improved |= rank < self.best_rank;
         if rank.steps().is_some_and(|steps| self.best_rank.steps().is_none_or(|best| steps < best - best / 64)) {
             self.fuel_at_gain = self.fuel;
@@ -271,8 +285,8 @@ impl Eda {
         let Brood { paths, cut_by_bound, fitness, improved } = core::mem::take(&mut self.brood);
         self.generation = Some(Generation {
             number: self.generation.map_or(1, |last| last.number.saturating_add(1)),
-            best_fitness: self.selection.member(workspace, 0).map_or(0.0, |best| best.rank.fitness()),
-            mean_fitness: fitness / f64::from(paths),
+            best_fitness: Rank::unscaled(self.selection.member(workspace, 0).map_or(0, |best| best.rank.fitness())),
+            mean_fitness: Rank::unscaled(divide(fitness, paths.max(1).into())),
             best_steps: self.best_rank.steps(),
         });
         self.stale = if improved { 0 } else { self.stale + 1 };

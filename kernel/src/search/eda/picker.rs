@@ -121,6 +121,7 @@ pub(super) struct Picker<'a> {
 }
 
 impl<'a> Picker<'a> {
+    #[inline(never)]
     pub fn new(
         settings: &EdaSettings,
         grams: &'a Grams,

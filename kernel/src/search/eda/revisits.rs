@@ -30,6 +30,7 @@ pub(super) struct Revisits {
 
 impl Revisits {
     /// Notes the edge at `position`, which led to `context.state[..len]`. Position 0 starts a new path.
+    #[inline(never)]
     pub fn visit(&mut self, context: &mut Context, edge: &Edge, len: usize, position: u32) -> Result<Visit, Full> {
         let Context { system, workspace, scratch, state, spent, .. } = context;
         let (state, fairness) = (&state[..len], system.fairness());

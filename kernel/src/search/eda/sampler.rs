@@ -148,6 +148,7 @@ impl Sampler {
     }
 
     /// Also adds the state's estimate to the path's, since that needs the same listing.
+    #[inline(never)]
     fn pick(&mut self, context: &mut Context, sources: &mut Sources, from: Option<usize>) -> Result<Pick, End> {
         let Context { system, workspace, scratch, state, spent, .. } = context;
         let (state, position) = (from.map(|len| &state[..len]), self.labels.len());

@@ -6,6 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::memory::{Block, Full, Stack, Workspace};
+use crate::search::divide::divide;
 
 /// Orders paths, the best least: those with a violation by their steps, then the others by their fitness.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
@@ -22,15 +23,22 @@ impl Rank {
     }
 
     pub fn of_estimates(sum: u64, states: u64) -> Self {
-        Self(Self::NO_VIOLATION | (sum.saturating_mul(Self::SCALE) / states.max(1)))
+        Self(Self::NO_VIOLATION | divide(sum.saturating_mul(Self::SCALE), states.max(1)))
     }
 
     pub fn steps(self) -> Option<u64> {
         (self.0 < Self::NO_VIOLATION).then_some(self.0)
     }
 
-    pub fn fitness(self) -> f64 {
-        self.0.saturating_sub(Self::NO_VIOLATION) as f64 / Self::SCALE as f64
+    /// In fixed point.
+    pub fn fitness(self) -> u64 {
+        self.0.saturating_sub(Self::NO_VIOLATION)
+    }
+
+    /// The value of a fitness. It lowers the exponent, so that firmware links no arithmetic on `f64`.
+    pub fn unscaled(fitness: u64) -> f64 {
+        let exponent = u64::from(Self::SCALE.ilog2()) << (f64::MANTISSA_DIGITS - 1);
+        f64::from_bits((fitness as f64).to_bits().saturating_sub(exponent))
     }
 }
 

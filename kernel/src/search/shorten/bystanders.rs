@@ -17,6 +17,7 @@ pub(super) struct Census {
 
 impl Census {
     /// The bystanders, once the walk is over.
+    #[inline(never)]
     pub fn step(&mut self, path: &Path, idle: &Actors, context: &mut Context) -> Result<Option<Actors>, Full> {
         let from = (self.position > 0).then(|| self.state.restore(context));
         let label = (self.position < path.labels.len()).then(|| path.labels.get(&context.workspace, self.position));

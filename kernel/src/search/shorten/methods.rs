@@ -59,6 +59,7 @@ impl Rota {
     }
 
     /// `may_widen` says whether a search among some actors is worth repeating with another.
+    #[inline(never)]
     pub fn after(&mut self, method: Method, may_widen: bool, idle: &Actors) -> Option<Method> {
         let newcomer = match method {
             Method::LastExact => return None,

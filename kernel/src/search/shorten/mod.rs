@@ -62,6 +62,7 @@ pub(super) struct Shortener {
 }
 
 impl Shortener {
+    #[inline(always)]
     pub fn new(path: &Path, workspace: &Workspace, effort: Effort, goal: Goal) -> Self {
         let seeks_witness = goal == Goal::FaultsAndCycles && path.cycle_start.is_some();
         Self {
@@ -85,6 +86,7 @@ impl Shortener {
         self.is_done() && self.settled && best.cycle_start.is_none()
     }
 
+    #[inline(never)]
     pub fn step(&mut self, best: &mut Path, seed: u64, context: &mut Context) {
         context.spent += 1;
         let turn_is_over = self.work(best, seed, context).unwrap_or_else(|Full| {
@@ -101,104 +103,153 @@ impl Shortener {
         }
     }
 
-    fn begin(&mut self, method: Method, best: &Path, seed: u64, context: &mut Context) -> Result<Task, Full> {
+    #[inline(never)]
+    fn begin(&mut self, method: Method, best: &Path, seed: u64, context: &mut Context) -> Result<(), Full> {
         let Effort { exact, turn, last } = self.effort;
         let scope = Scope { cycles: best.cycle_start.is_some(), ..Scope::default() };
-        let survey = |scope, allowance| Task::Surveying(Survey::new(context, best.steps, scope, allowance));
         if !matches!(method, Method::OneMoreActor(_)) {
             self.extend_turn(context);
         }
-        Ok(match method {
-            Method::FiniteWitness => Task::Surveying(Survey::new(context, u64::MAX, Scope::default(), exact.max(turn))),
-            Method::Exact => survey(scope, exact),
-            Method::DropActors => Task::Omitting(Omissions::ACTORS, None),
-            Method::DropDetours => Task::Omitting(Omissions::DETOURS, None),
-            Method::Shortcuts => survey(Scope { closed: true, ..scope }, turn),
-            Method::DropStretches => Task::Omitting(Omissions::stretches(best), None),
-            Method::Improvise => Task::Omitting(Omissions::STEPS, None),
-            Method::Census => Task::Counting(Census::default()),
-            Method::SameActors => survey(Scope { idle: self.idle, ..scope }, turn / 2),
+        let (below, scope, allowance) = match method {
+            Method::FiniteWitness => (u64::MAX, Scope::default(), exact.max(turn)),
+            Method::Exact => (best.steps, scope, exact),
+            Method::Shortcuts => (best.steps, Scope { closed: true, ..scope }, turn),
+            Method::SameActors => (best.steps, Scope { idle: self.idle, ..scope }, turn / 2),
             Method::OneMoreActor(actor) => {
                 let mut idle = self.idle;
                 idle.set(actor, false);
-                survey(Scope { idle, ..scope }, turn / 4)
+                (best.steps, Scope { idle, ..scope }, turn / 4)
+            }
+            Method::LastExact => (best.steps, scope, last),
+            Method::DropActors => return self.begin_omitting(Omissions::ACTORS),
+            Method::DropDetours => return self.begin_omitting(Omissions::DETOURS),
+            Method::DropStretches => return self.begin_omitting(Omissions::stretches(best)),
+            Method::Improvise => return self.begin_omitting(Omissions::STEPS),
+            Method::Census => {
+                self.task = Task::Counting(Census::default());
+                return Ok(());
             }
             Method::Resample => {
-                Task::Breeding(Eda::around(best, &breeding(seed ^ context.spent), &mut context.workspace)?)
+                self.task = Task::Breeding(Eda::around(best, &breeding(seed ^ context.spent), &mut context.workspace)?);
+                return Ok(());
             }
-            Method::LastExact => survey(scope, last),
-        })
+        };
+        self.task = Task::Surveying(Survey::new(context, below, scope, allowance));
+        Ok(())
+    }
+
+    fn begin_omitting(&mut self, omissions: Omissions) -> Result<(), Full> {
+        self.task = Task::Omitting(omissions, None);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn confirm(&mut self, path: Path, below: u64) {
+        self.task = Task::Confirming(path, Walk::new(Omission::default(), below));
     }
 
     /// True when the present method has had its turn.
     fn work(&mut self, best: &mut Path, seed: u64, context: &mut Context) -> Result<bool, Full> {
         let Some(method) = self.method else { return Ok(true) };
         match &mut self.task {
-            Task::Choosing => self.task = self.begin(method, best, seed, context)?,
-            Task::Omitting(_, None) if context.spent >= self.deadline => return Ok(true),
-            Task::Omitting(omissions, walk @ None) => match omissions.next(best, &self.idle, context) {
-                Some(omission) => *walk = omission.map(|omission| Walk::new(omission, best.steps)),
-                None => return Ok(true),
-            },
-            Task::Omitting(_, attempt @ Some(_)) => {
-                match attempt.as_mut().map(|walk| walk.step(best, context)).transpose()? {
-                    Some(Walked::NotYet) => {}
-                    Some(Walked::Violation(path)) => {
-                        *attempt = None;
-                        self.adopt(best, path, context);
-                    }
-                    _ => *attempt = None,
-                }
-            }
-            Task::Surveying(survey) => {
-                if let Surveyed::Done { better, complete } = survey.step(best, context)? {
-                    self.exhausted = survey.is_exhausted;
-                    self.settled = complete && (method != Method::FiniteWitness || better.is_some());
-                    self.release(&mut context.workspace);
-                    let Some(retrace) = better else { return Ok(true) };
-                    self.task = Task::Retracing(retrace);
-                }
-            }
+            Task::Choosing => self.begin(method, best, seed, context).map(|()| false),
+            Task::Omitting(_, None) if context.spent >= self.deadline => Ok(true),
+            Task::Omitting(..) => self.omit(best, context),
+            Task::Surveying(_) => self.survey(best, context),
             Task::Counting(census) => {
                 let Some(bystanders) = census.step(best, &self.idle, context)? else { return Ok(false) };
                 self.rota.bystanders = bystanders;
-                return Ok(true);
+                Ok(true)
             }
-            Task::Breeding(eda) => match eda.step(&breeding(seed), context)? {
-                Status::Running => {}
-                // A finite counterexample is plainer evidence than a shorter lasso.
-                Status::Sampled(mut path) if path.cycle_start.is_some() && best.cycle_start.is_none() => {
-                    path.labels.release(&mut context.workspace);
-                    return Ok(true);
-                }
-                Status::Sampled(path) => {
-                    eda.release(&mut context.workspace);
-                    let walk = Walk::new(Omission::default(), best.steps);
-                    self.task = Task::Confirming(path, walk);
-                }
-                _ => return Ok(true),
-            },
+            Task::Breeding(_) => self.breed(best, seed, context),
             Task::Retracing(retrace) => {
                 if let Some(path) = retrace.step(context).map_err(|_| Full)? {
-                    self.task = Task::Confirming(path, Walk::new(Omission::default(), u64::MAX));
+                    self.confirm(path, u64::MAX);
                 }
+                Ok(false)
             }
-            Task::Confirming(path, walk) => {
-                match walk.step(path, context)? {
-                    Walked::NotYet => return Ok(false),
-                    Walked::Violation(path) => self.adopt(best, path, context),
-                    Walked::Nothing => self.settled = false,
-                }
-                return Ok(true);
+            Task::Confirming(..) => self.replay(best, context),
+        }
+    }
+
+    #[inline(never)]
+    fn replay(&mut self, best: &mut Path, context: &mut Context) -> Result<bool, Full> {
+        let Task::Confirming(path, walk) = &mut self.task else { return Ok(true) };
+        match walk.step(path, context)? {
+            Walked::NotYet => return Ok(false),
+            Walked::Violation(path) => self.adopt(best, path, context),
+            Walked::Nothing => self.settled = false,
+        }
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn omit(&mut self, best: &mut Path, context: &mut Context) -> Result<bool, Full> {
+        let Task::Omitting(omissions, attempt) = &mut self.task else { return Ok(true) };
+        match attempt.as_mut().map(|walk| walk.step(best, context)).transpose()? {
+            None => match omissions.next(best, &self.idle, context) {
+                Some(omission) => *attempt = omission.map(|omission| Walk::new(omission, best.steps)),
+                None => return Ok(true),
+            },
+            Some(Walked::NotYet) => {}
+            Some(Walked::Violation(path)) => {
+                *attempt = None;
+                self.adopt(best, path, context);
             }
+            Some(Walked::Nothing) => *attempt = None,
         }
         Ok(false)
+    }
+
+    #[inline(never)]
+    fn survey(&mut self, best: &Path, context: &mut Context) -> Result<bool, Full> {
+        let Task::Surveying(survey) = &mut self.task else { return Ok(true) };
+        let surveyed = survey.step(best, context);
+        let is_exhausted = survey.is_exhausted;
+        self.after_survey(surveyed, is_exhausted, &mut context.workspace)
+    }
+
+    #[inline(never)]
+    fn after_survey(
+        &mut self,
+        surveyed: Result<Surveyed, Full>,
+        is_exhausted: bool,
+        workspace: &mut Workspace,
+    ) -> Result<bool, Full> {
+        let Surveyed::Done { better, complete } = surveyed? else { return Ok(false) };
+        self.exhausted = is_exhausted;
+        self.settled = complete && (self.method != Some(Method::FiniteWitness) || better.is_some());
+        self.release(workspace);
+        let Some(retrace) = better else { return Ok(true) };
+        self.task = Task::Retracing(retrace);
+        Ok(false)
+    }
+
+    #[inline(never)]
+    fn breed(&mut self, best: &Path, seed: u64, context: &mut Context) -> Result<bool, Full> {
+        let Task::Breeding(eda) = &mut self.task else { return Ok(true) };
+        match eda.step(&breeding(seed), context) {
+            Ok(Status::Running) => Ok(false),
+            // A finite counterexample is plainer evidence than a shorter lasso.
+            Ok(Status::Sampled(mut path)) if path.cycle_start.is_some() && best.cycle_start.is_none() => {
+                path.labels.release(&mut context.workspace);
+                Ok(true)
+            }
+            Ok(Status::Sampled(path)) => {
+                eda.release(&mut context.workspace);
+                self.confirm(path, best.steps);
+                Ok(false)
+            }
+            Ok(_) => Ok(true),
+            Err(Full) => Err(Full),
+        }
     }
 
     fn extend_turn(&mut self, context: &Context) {
         self.deadline = context.spent.saturating_add(self.effort.turn * self.method.map_or(1, Method::turns));
     }
 
+    #[inline(never)]
     fn adopt(&mut self, best: &mut Path, better: Path, context: &mut Context) {
         core::mem::replace(best, better).labels.release(&mut context.workspace);
         self.idle = idle_actors(best, &context.workspace);
@@ -207,6 +258,7 @@ impl Shortener {
         self.rota.note_gain();
     }
 
+    #[inline(never)]
     pub fn release(&mut self, workspace: &mut Workspace) {
         match &mut self.task {
             Task::Choosing | Task::Omitting(_, None) => {}

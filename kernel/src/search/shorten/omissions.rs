@@ -30,6 +30,7 @@ impl Omissions {
     }
 
     /// `Some(None)` when this turn has nothing to try, and `None` when no turn is left.
+    #[inline(never)]
     pub fn next(&mut self, path: &Path, idle: &Actors, context: &mut Context) -> Option<Option<Omission>> {
         let len = path.labels.len();
         match self {

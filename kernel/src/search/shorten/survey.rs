@@ -6,6 +6,7 @@
 use crate::memory::{Full, Workspace};
 use crate::search::cheapest::{Cheapest, Scope, unkey};
 use crate::search::context::{Context, Expanded, Expansion, Tally};
+use crate::search::divide::divide;
 use crate::search::path::{Path, Retrace, Status};
 use crate::search::store::{Owned, StateId};
 use crate::search::tour::{Tour, Toured};
@@ -81,12 +82,14 @@ impl Survey {
         Surveyed::NotYet
     }
 
+    #[inline(never)]
     pub fn step(&mut self, path: &Path, context: &mut Context) -> Result<Surveyed, Full> {
         let has_fuel = context.spent < self.deadline;
         // The later phases need memory too.
         let has_room = context.workspace.free() > context.workspace.capacity() / 4;
         // Measuring expands every stored state, which is far more than widening does when states have many edges.
-        let is_measurable = self.stored.saturating_mul(self.widening_fuel) / self.widened.max(1) < self.allowance;
+        let is_measurable =
+            divide(self.stored.saturating_mul(self.widening_fuel), self.widened.max(1)) < self.allowance;
         match self.phase {
             Phase::Seeding { .. } | Phase::Widening(_) if context.grows(&mut self.search.store) => Ok(Surveyed::NotYet),
             Phase::Seeding { position, last } => self.seed(path, context, position, last),
@@ -106,6 +109,7 @@ impl Survey {
         }
     }
 
+    #[inline(never)]
     fn seed(&mut self, path: &Path, context: &mut Context, position: usize, last: StateId) -> Result<Surveyed, Full> {
         let store = &mut self.search.store;
         let from = store.load(&context.workspace, last, context.state).map(<[u8]>::len);
@@ -123,6 +127,7 @@ impl Survey {
         }
     }
 
+    #[inline(never)]
     fn widen(&mut self, context: &mut Context, mut expansion: Expansion) -> Result<Surveyed, Full> {
         let (store, before) = (&mut self.search.store, context.spent);
         if context.expand_alone(store, &mut expansion, &mut Tally::default()) != Expanded::Partly {
@@ -139,12 +144,24 @@ impl Survey {
         Ok(Surveyed::NotYet)
     }
 
+    #[inline(never)]
     fn measure(&mut self, context: &mut Context, may_go_on: bool) -> Result<Surveyed, Full> {
-        let status = match may_go_on {
-            true => Some(self.search.step(context)?),
-            false => self.search.conclude(&mut context.workspace, false)?,
+        let status = may_go_on.then(|| self.search.step(context));
+        self.after_measuring(context, status)
+    }
+
+    #[inline(never)]
+    fn after_measuring(
+        &mut self,
+        context: &mut Context,
+        status: Option<Result<Status, Full>>,
+    ) -> Result<Surveyed, Full> {
+        let has_gone_on = status.is_some();
+        let status = match status {
+            Some(status) => Some(status?),
+            None => self.search.conclude(&mut context.workspace, false)?,
         };
-        self.is_exhausted = may_go_on;
+        self.is_exhausted = has_gone_on;
         match status {
             Some(Status::Running) => return Ok(Surveyed::NotYet),
             Some(Status::Found { retrace, shortest }) => {
@@ -156,6 +173,7 @@ impl Survey {
         Ok(self.begin(Phase::Touring { stem: None }, context, self.allowance))
     }
 
+    #[inline(never)]
     fn tour(&mut self, context: &mut Context, stem: Option<u64>) -> Result<Surveyed, Full> {
         let Some(stem) = stem else {
             let entry = self.search.cycle_entries.pop(&mut context.workspace).map(unkey);
@@ -178,6 +196,7 @@ impl Survey {
         Ok(Surveyed::NotYet)
     }
 
+    #[inline(never)]
     fn finish_tours(&mut self, workspace: &mut Workspace) -> Result<Surveyed, Full> {
         self.tour.release(workspace);
         let better = self.best.as_mut().map(|best| best.lasso(&mut self.search.store, workspace)).transpose()?;
