@@ -1,13 +1,13 @@
-//! The models in `examples/`, against the answers that Spin gave for them.
+//! The models in `examples/`, against known answers: Spin's, for those in Promela.
 
 use std::fs;
 use std::path::Path;
 
-use gimlet_kernel::{NoIncludes, Verdict};
+use gimlet_kernel::{NoIncludes, Source, SourceFile, Verdict};
 use gimlet_tests::{MEMORY, check_model, compile_source, options, source};
 
 #[test]
-fn the_examples_have_the_verdicts_and_state_counts_of_spin() {
+fn the_examples_have_their_known_verdicts_and_state_counts() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples");
     let table = fs::read_to_string(folder.join("expected.tsv")).unwrap();
     assert!(table.lines().count() > 40);
@@ -15,7 +15,8 @@ fn the_examples_have_the_verdicts_and_state_counts_of_spin() {
         let [file, defines, check, verdict, kinds, states, _] = row.split('\t').collect::<Vec<_>>()[..] else {
             panic!("{row}")
         };
-        let source = source(&fs::read_to_string(folder.join(file)).unwrap());
+        let text = fs::read_to_string(folder.join(file)).unwrap();
+        let source = if file.ends_with(".fts") { Source::fts(SourceFile::new(file, text)) } else { source(&text) };
         let source =
             defines.split(' ').filter(|&define| define != "-").fold(source, |source, define| source.define(define));
         let options = options(|options| {

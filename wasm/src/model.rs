@@ -23,6 +23,8 @@ struct Source {
     claims: Vec<String>,
     #[serde(default)]
     ltl: Vec<String>,
+    #[serde(default)]
+    predicates: Vec<String>,
 }
 
 impl Source {
@@ -52,13 +54,17 @@ impl Includes for Source {
 pub fn compile(#[wasm_bindgen(unchecked_param_type = "Source")] source: &JsValue) -> Result<Model, JsValue> {
     let mut given: Source = js::read("source", source)?;
     let main = given.file(&given.main).map_err(js::refusal)?;
-    let is_graph = given.main.to_ascii_lowercase().ends_with(".aut");
-    let mut source = if is_graph { kernel::Source::aldebaran(main) } else { kernel::Source::promela(main) };
+    let mut source = match given.main.to_ascii_lowercase().rsplit_once('.') {
+        Some((_, "aut")) => kernel::Source::aldebaran(main),
+        Some((_, "fts")) => kernel::Source::fts(main),
+        _ => kernel::Source::promela(main),
+    };
     for name in &given.claims {
         source = source.claims(given.file(name).map_err(js::refusal)?);
     }
     source = given.defines.iter().fold(source, kernel::Source::define);
     source = given.ltl.iter().fold(source, kernel::Source::ltl);
+    source = given.predicates.iter().fold(source, kernel::Source::predicate);
     kernel::Model::compile(&source, &mut given).map(Model).map_err(js::error)
 }
 

@@ -1,6 +1,6 @@
 /** A model's text, and all else that decides what it means. */
 export interface Source {
-  /** The name of the model among `files`. It is Promela, unless the name ends in `.aut`. */
+  /** The name of the model among `files`. It is Promela, unless the name ends in `.fts` or `.aut`. */
   main: string;
   /** Texts by name. `#include` looks beside the including file, and then for the name as written. */
   files: Record<string, string>;
@@ -10,10 +10,12 @@ export interface Source {
   claims?: string[];
   /** Formulas to check, whatever `Options.properties` says. */
   ltl?: string[];
+  /** For a fair transition system, more predicates to offer for abstraction. */
+  predicates?: string[];
 }
 
 export type Engine = "auto" | "bfs" | "dfs" | "astar" | "bitstate" | "random" | "eda";
-export type Violation = "assertion" | "deadlock" | "runtime" | "claim" | "cycle";
+export type Violation = "assertion" | "deadlock" | "runtime" | "invariant" | "claim" | "cycle";
 export type Reduction = "partial_order" | "statement_merging" | "dead_variables";
 export type Reason = "memory" | "time" | "interrupted" | "incomplete" | "unsupported" | "internal";
 
@@ -82,6 +84,9 @@ export interface Message {
 
 export interface Step extends Statement {
   pid: number;
+  /** In a fair transition system: the transition with its arguments, and the next values that it picks. */
+  transition?: string;
+  chosen?: Value[];
   changes: Value[];
   messages?: Message[];
   output?: string;
@@ -121,6 +126,8 @@ export interface Summary extends Violated {
 }
 
 export interface Traced extends Violated {
+  /** For a fair transition system, the first state, and the functions where the run applies them. */
+  initial?: Value[];
   trace: Step[];
   values: Value[];
 }

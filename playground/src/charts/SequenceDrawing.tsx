@@ -2,6 +2,7 @@
 
 import type { Step, Summary } from "gimlet-wasm";
 
+import { mover } from "../ui/format";
 import { CHARACTER, fit, type Geometry, HEADER, range, ROW, rowAt, topOf, type Viewport, xOf, yOf } from "./geometry";
 import { MessageArrow } from "./MessageArrow";
 import type { Arrow, Sequence } from "./sequence";
@@ -69,12 +70,12 @@ export function SequenceDrawing(props: Props) {
         </text>
         {rows.map(({ step, row }) => (
           <g key={row} class={`row ${row === position ? "current" : row > position ? "later" : ""}`}>
-            <title>{`${step.process}:${step.pid}, line ${step.line}: ${step.text}`}</title>
+            <title>{`${mover(step)}, line ${step.line}: ${step.text}`}</title>
             <text class="number" x={geometry.numbers - 4} y={yOf(row) + 4} text-anchor="end">
               {row}
             </text>
             <text class="statement" x={geometry.numbers + 6} y={yOf(row) + 4}>
-              {fit(step.text, geometry.listing - geometry.numbers - 10)}
+              {fit(step.transition ?? step.text, geometry.listing - geometry.numbers - 10)}
             </text>
           </g>
         ))}
@@ -87,12 +88,15 @@ export function SequenceDrawing(props: Props) {
 
       <g transform={`translate(0 ${top})`}>
         <rect class="heading" x={left} width={width} height={HEADER} />
-        {lanes.slice(firstLane, lastLane + 1).map(({ pid, name }, index) => (
-          <text key={firstLane + index} class="lane" x={xOf(geometry, firstLane + index)} y={22} text-anchor="middle">
-            <title>{`${name}:${pid}`}</title>
-            {`${fit(name, geometry.lane - 4 - (String(pid).length + 1) * CHARACTER)}:${pid}`}
-          </text>
-        ))}
+        {lanes.slice(firstLane, lastLane + 1).map(({ pid, name, isTransition }, index) => {
+          const suffix = isTransition ? "" : `:${pid}`;
+          return (
+            <text key={firstLane + index} class="lane" x={xOf(geometry, firstLane + index)} y={22} text-anchor="middle">
+              <title>{name + suffix}</title>
+              {fit(name, geometry.lane - 4 - suffix.length * CHARACTER) + suffix}
+            </text>
+          );
+        })}
         <rect class="heading" x={left} width={geometry.listing} height={HEADER} />
         <path class="rule" d={`M${left} ${HEADER}h${width}`} />
       </g>

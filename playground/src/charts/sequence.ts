@@ -5,6 +5,8 @@ import type { Message, Process, Step } from "gimlet-wasm";
 export interface Lane {
   pid: number;
   name: string;
+  /** It is a transition of a fair transition system, whose number means nothing to a reader. */
+  isTransition?: boolean;
 }
 
 export interface Point {
@@ -33,7 +35,8 @@ export interface Sequence {
 export function sequenceOf(steps: Step[], processes: Process[]): Sequence {
   const found = new Map<string, Lane>();
   for (const { pid, name } of processes) found.set(`${name}:${pid}`, { pid, name });
-  for (const { pid, process: name } of steps) found.set(`${name}:${pid}`, { pid, name });
+  for (const { pid, process: name, transition } of steps)
+    found.set(`${name}:${pid}`, { pid, name, isTransition: transition !== undefined });
   const sorted = [...found].sort(([, a], [, b]) => a.pid - b.pid);
   const indices = new Map(sorted.map(([key], index) => [key, index]));
   const laneOf = (pid: number, name: string) => indices.get(`${name}:${pid}`) ?? 0;

@@ -11,6 +11,8 @@ import { computed, effect } from "@preact/signals";
 import { diagnostics } from "../state/analysis";
 import { currentStep, isRunFresh, moment, position } from "../state/run";
 import { opening, project, revealed, setFiles, shownFile } from "../state/workspace";
+import { isFts } from "../work/project";
+import { fts } from "./fts";
 import { lineAt, type LineMark, lineMarks, offsetOf, setLineMarks, underline } from "./marks";
 import { promela } from "./promela";
 
@@ -29,7 +31,6 @@ const extensions = [
   bracketMatching(),
   indentUnit.of("    "),
   keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, ...lintKeymap]),
-  promela,
   lineMarks,
   EditorView.contentAttributes.of({ "aria-label": "Model source", tabindex: "0" }),
   EditorView.updateListener.of(({ docChanged, state }) => {
@@ -53,10 +54,11 @@ export function mountEditor(parent: HTMLElement): () => void {
   const parked = new Map<string, EditorState>();
   let shownKey = "";
 
-  function showFile(key: string, text: string): void {
+  function showFile(key: string, name: string, text: string): void {
     parked.set(shownKey, view.state);
     const known = parked.get(key);
-    const state = known?.doc.toString() === text ? known : EditorState.create({ doc: text, extensions });
+    const fresh = () => EditorState.create({ doc: text, extensions: [extensions, isFts(name) ? fts : promela] });
+    const state = known?.doc.toString() === text ? known : fresh();
     if (key !== shownKey || !state.doc.eq(view.state.doc)) view.setState(state);
     if (key !== shownKey)
       view.dispatch({ effects: EditorView.scrollIntoView(state.selection.main.head, { y: "center" }) });
@@ -72,7 +74,7 @@ export function mountEditor(parent: HTMLElement): () => void {
   const disposers = [
     effect(() => {
       const { name, text } = shownFile.value;
-      showFile(`${opening.value}/${name}`, text);
+      showFile(`${opening.value}/${name}`, name, text);
       showMarks(marksOfRun(name));
     }),
     // Not on each key press: until the next analysis, CodeMirror moves the underlines with the text.

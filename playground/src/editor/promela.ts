@@ -1,9 +1,8 @@
 // Colours for Promela. Errors come from the kernel, so this need only find words.
 
-import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
-import { tags } from "@lezer/highlight";
+import { StreamLanguage } from "@codemirror/language";
 
-const words = (list: string) => new Set(list.split(/\s+/));
+import { colours, words } from "./colours";
 
 const KEYWORDS = words(`active assert atomic break D_proctype d_step do else empty enabled eval fi for full get_priority
   goto hidden if in init inline len local ltl nempty never nfull notrace od of pc_value printf printm priority proctype
@@ -36,13 +35,4 @@ const language = StreamLanguage.define({
   languageData: { commentTokens: { line: "//", block: { open: "/*", close: "*/" } } },
 });
 
-const colours = HighlightStyle.define([
-  { tag: tags.comment, class: "token-comment" },
-  { tag: tags.keyword, class: "token-keyword" },
-  { tag: tags.typeName, class: "token-type" },
-  { tag: tags.meta, class: "token-directive" },
-  { tag: tags.string, class: "token-string" },
-  { tag: tags.number, class: "token-number" },
-]);
-
-export const promela = [language, syntaxHighlighting(colours)];
+export const promela = [language, colours];

@@ -4,7 +4,7 @@ import { useSignal } from "@preact/signals";
 import { Plus, Trash2 } from "lucide-preact";
 
 import { openExample, openNew, openSaved, savedId } from "../state/workspace";
-import { BLANK, examples } from "../work/gallery";
+import { BLANK, BLANK_FTS, examples } from "../work/gallery";
 import * as saved from "../work/saved";
 import { Dialog, IconButton } from "./parts";
 
@@ -37,6 +37,14 @@ export function Gallery({ onClose }: { onClose: () => void }) {
                     <Plus size={15} /> New model
                   </strong>
                   <span>Whatever you change is kept here, in this browser.</span>
+                </button>
+              </li>
+              <li>
+                <button type="button" class="card new" onClick={closing(() => openNew(BLANK_FTS))}>
+                  <strong>
+                    <Plus size={15} /> New transition system
+                  </strong>
+                  <span>Unbounded numbers, relations and fairness, in a file named .fts.</span>
                 </button>
               </li>
               {work.value.map((entry) => (

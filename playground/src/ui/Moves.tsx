@@ -6,7 +6,7 @@ import { useRef } from "preact/hooks";
 import { makeMoves, moment } from "../state/run";
 import { attempt } from "../state/view";
 import type { Move } from "../worker/history";
-import { sentence } from "./format";
+import { choices, mover, sentence } from "./format";
 import { Prose } from "./parts";
 
 const atRandom = (count: number) => attempt(makeMoves(Array<Move>(count).fill("random")));
@@ -35,9 +35,9 @@ export function Moves() {
             {moves.map((steps, index) => (
               <li key={index}>
                 <button type="button" onClick={() => choose(index)}>
-                  {steps.map(({ process, pid, text }) => (
+                  {steps.map((step) => (
                     <span>
-                      <span class="who">{`${process}:${pid}`}</span> <code>{text}</code>
+                      <span class="who">{mover(step)}</span> <code>{choices(step) || step.text}</code>
                     </span>
                   ))}
                 </button>

@@ -3,7 +3,7 @@
 import { clamp } from "../charts/geometry";
 import { properties } from "../state/analysis";
 import { change, project } from "../state/workspace";
-import { ENGINES, MAX_MEMORY_MIB, MAX_SEED } from "../work/project";
+import { ENGINES, isFts, MAX_MEMORY_MIB, MAX_SEED } from "../work/project";
 import { ENGINE_NAMES } from "./format";
 
 const AS_CODE = { spellcheck: false, autocomplete: "off", autocapitalize: "off" } as const;
@@ -25,14 +25,18 @@ export function Settings() {
               {name}
             </label>
           ))}
-        <label class="choice fairness">
-          <input type="checkbox" checked={fair} onChange={() => change({ fair: !fair })} />
-          Weak fairness
-        </label>
-        <label class="choice" title="Store fewer states where that cannot change the verdict">
-          <input type="checkbox" checked={reduce} onChange={() => change({ reduce: !reduce })} />
-          Reductions
-        </label>
+        {!isFts(project.value.files[0].name) && (
+          <>
+            <label class="choice fairness">
+              <input type="checkbox" checked={fair} onChange={() => change({ fair: !fair })} />
+              Weak fairness
+            </label>
+            <label class="choice" title="Store fewer states where that cannot change the verdict">
+              <input type="checkbox" checked={reduce} onChange={() => change({ reduce: !reduce })} />
+              Reductions
+            </label>
+          </>
+        )}
       </div>
       <label class="field formula">
         LTL formula

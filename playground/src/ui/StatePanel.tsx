@@ -3,13 +3,14 @@
 import type { Process, Step, Value } from "gimlet-wasm";
 
 import { moment, run, summary } from "../state/run";
-import { number } from "./format";
+import { choices, mover, number } from "./format";
 import { Prose, SourceLink } from "./parts";
 
 /** Of a longer list, only what matters most at this step is shown. */
 const MAX_ROWS = 40;
 
-const isChannel = ({ value }: Value) => value.startsWith("[");
+/** An array over int has brackets too, but ends in what its other cells hold. */
+const isChannel = ({ value }: Value) => value.startsWith("[") && !/\belse /.test(value);
 const keyOf = ({ pid, name }: Value) => `${pid ?? ""}/${name}`;
 
 export function StatePanel() {
@@ -50,9 +51,10 @@ function StepCard({ step }: { step: Step }) {
   return (
     <div class="step">
       <p class="place">
-        <span class="who">{`${step.process}:${step.pid}`}</span> <SourceLink at={step} />
+        <span class="who">{mover(step)}</span> <SourceLink at={step} />
       </p>
       <code>{step.text}</code>
+      {step.chosen && <p class="muted">Chooses {choices(step)}</p>}
       {step.output && <samp>{step.output}</samp>}
       {step.notes?.map((note) => (
         <p class="muted">

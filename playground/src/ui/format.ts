@@ -1,6 +1,6 @@
 // Numbers and verdicts in words.
 
-import type { Engine, Outcome, Reason, Violation } from "gimlet-wasm";
+import type { Engine, Outcome, Reason, Step, Violation } from "gimlet-wasm";
 
 export const number = (value: number) => Math.round(value).toLocaleString("en");
 
@@ -15,6 +15,11 @@ export const duration = (seconds: number) => (seconds < 1 ? `${number(seconds * 
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const sentence = (text: string) => `${capitalised(text)}.`;
+
+/** `user:1`, or in a fair transition system `enter[1]`. */
+export const mover = ({ transition, process, pid }: Step) => transition ?? `${process}:${pid}`;
+
+export const choices = ({ chosen = [] }: Step) => chosen.map(({ name, value }) => `${name} = ${value}`).join(", ");
 
 export const ENGINE_NAMES: Record<Engine, string> = {
   auto: "Automatic",
@@ -36,6 +41,7 @@ export const VIOLATIONS: Record<Violation, string> = {
   assertion: "Assertion fails",
   deadlock: "Deadlock",
   runtime: "Run-time error",
+  invariant: "Invariant fails",
   claim: "Violated",
   cycle: "Violated by a cycle",
 };

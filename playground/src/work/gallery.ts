@@ -19,13 +19,14 @@ const CAPTIONS: Record<string, [title: string, notice: string]> = {
   "telephone.pml": ["Telephone switch", "A caller who heard the busy tone hangs up, and cuts off another call."],
   "plant_operator.pml": ["Plant operator", "Two steps of a procedure are swapped, and a pump starts while it is open."],
   "philosophers_once.pml": ["A needle in a haystack", "One meal hides the deadlock. Define N=24 and try the EDA."],
+  "shared_printer.fts": ["Shared printer", "A fair transition system, in which a clerk starves. Define FIXED."],
   "vending_machine.aut": [
     "Vending machine",
     "A labelled graph, not Promela. Once out of beans, a refund leaves it stuck.",
   ],
 };
 
-const texts = import.meta.glob<string>("../../../examples/*.{pml,aut}", {
+const texts = import.meta.glob<string>("../../../examples/*.{pml,aut,fts}", {
   query: "?raw",
   import: "default",
   eager: true,
@@ -33,7 +34,7 @@ const texts = import.meta.glob<string>("../../../examples/*.{pml,aut}", {
 
 function describe([path, text]: [string, string]): Example {
   const name = path.replace(/.*\//, "");
-  const [title, notice] = CAPTIONS[name] ?? [name, /^\/\* (.*)/.exec(text)?.[1] ?? ""];
+  const [title, notice] = CAPTIONS[name] ?? [name, /^(?:\/\*|%) (.*)/.exec(text)?.[1] ?? ""];
   return { name, text, title, notice };
 }
 
@@ -47,4 +48,19 @@ export const examples = Object.entries(texts)
 export const BLANK: ModelFile = {
   name: "model.pml",
   text: 'active proctype main()\n{\n    printf("hello\\n")\n}\n',
+};
+
+export const BLANK_FTS: ModelFile = {
+  name: "model.fts",
+  text: `Transition System counter
+
+local n : nat where n = 0
+
+Transition add Just:
+  enable n < 10
+  assign n := n + 2
+
+Invariant even: n mod 2 = 0
+Property ends: <> (n = 10)
+`,
 };

@@ -35,6 +35,9 @@ export const projectSchema = v.object({
 export type ModelFile = v.InferOutput<typeof fileSchema>;
 export type Project = v.InferOutput<typeof projectSchema>;
 
+/** A file's name decides its language. */
+export const isFts = (name: string) => /\.fts$/i.test(name);
+
 export function newProject(...files: Project["files"]): Project {
   return { files, defines: "", skipped: [], formula: "", fair: false, engine: "auto", memoryMiB: 256, seed: 0 };
 }

@@ -18,6 +18,7 @@ export interface PlacedNode extends Point {
   /** Negative for where a run-time error or an endless atomic run leads. */
   id: number;
   kind: "plain" | "end" | "bad";
+  initial?: boolean;
   width: number;
   height: number;
   lines: string[];
@@ -51,12 +52,12 @@ export function drawGraph(source: Source, trail?: Uint8Array): PlacedGraph | und
   if (!complete || edges.length > MAX_EDGES) return undefined;
 
   const visits = (counterexample && graph.follow(counterexample)) ?? [];
-  const states = nodes.map(({ id, deadlock, valid_end }): Unplaced => {
+  const states = nodes.map(({ id, initial, deadlock, valid_end }): Unplaced => {
     const { values, places } = spell(graph.state(id));
     const lines = nodes.length <= MAX_SPELLED_STATES ? [...values, ...places] : [];
     const heading = `State ${id}${deadlock ? ", a deadlock" : valid_end ? ", a valid end" : ""}`;
     const kind = deadlock ? "bad" : valid_end ? "end" : "plain";
-    return { id, kind, description: [heading, ...values, ...places].join("\n"), ...box(lines, String(id)) };
+    return { id, initial, kind, description: [heading, ...values, ...places].join("\n"), ...box(lines, String(id)) };
   });
   const sinks = edges.flatMap((edge): Unplaced[] => {
     const [description, word] = edge.fault ? [edge.fault.message, "error"] : ["An atomic run never ends", "endless"];

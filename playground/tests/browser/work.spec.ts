@@ -7,7 +7,7 @@ import { expect, Playground, serve, test } from "../playground";
 
 test("the gallery has every example, with what to notice", async ({ app }) => {
   await app.button("Models").click();
-  const count = readdirSync(fromRoot("examples")).filter((name) => /\.(pml|aut)$/.test(name)).length;
+  const count = readdirSync(fromRoot("examples")).filter((name) => /\.(pml|aut|fts)$/.test(name)).length;
   await expect(app.field("Examples").locator("span")).toHaveText(Array<RegExp>(count).fill(/\w+ \w+/));
 });
 

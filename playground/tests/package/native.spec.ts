@@ -9,7 +9,7 @@ import { ENGINES } from "../../src/work/project";
 import { example, fromRoot, gimlet } from "../native";
 
 const [SEED, MEMORY] = [7, 16 << 20];
-const names = readdirSync(fromRoot("examples")).filter((name) => /\.(pml|aut)$/.test(name));
+const names = readdirSync(fromRoot("examples")).filter((name) => /\.(pml|aut)$|^shared_printer\.fts$/.test(name));
 
 test.beforeAll(() => init());
 
