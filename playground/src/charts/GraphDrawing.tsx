@@ -45,7 +45,7 @@ export function GraphDrawing({ graph, scale = 1, position, cycleStart = Infinity
 }
 
 function Node({ node, role, onClick }: { node: PlacedNode; role: string; onClick: () => void }) {
-  const { initial, x, y, width, height, kind, lines, description } = node;
+  const { id, initial, x, y, width, height, kind, lines, description } = node;
   return (
     <g class={`node ${kind} ${initial ? "initial" : ""} ${role}`} transform={`translate(${x} ${y})`} onClick={onClick}>
       <title>{description}</title>
