@@ -45,12 +45,12 @@ export function GraphDrawing({ graph, scale = 1, position, cycleStart = Infinity
 }
 
 function Node({ node, role, onClick }: { node: PlacedNode; role: string; onClick: () => void }) {
-  const { id, initial, x, y, width, height, kind, lines, description } = node;
+  const { initial, x, y, width, height, kind, lines, description } = node;
   return (
     <g class={`node ${kind} ${initial ? "initial" : ""} ${role}`} transform={`translate(${x} ${y})`} onClick={onClick}>
       <title>{description}</title>
       <rect x={-width / 2} y={-height / 2} width={width} height={height} rx={width === height ? 10 : 7} />
-      {id === 0 && <path class="head" d={`M0 ${-height / 2 - 2}l-5 -9h10z`} />}
+      {initial && <path class="head" d={`M0 ${-height / 2 - 2}l-5 -9h10z`} />}
       {lines.map((line, index) => (
         <text y={(index - (lines.length - 1) / 2) * 15 + 4} text-anchor="middle">
           {line}
