@@ -1,5 +1,7 @@
 //! Bounded model checking: is there a counterexample of no steps, of one, of two?
 
+#[cfg(test)]
+mod dimacs;
 mod induction;
 mod intervals;
 mod unrolling;

@@ -4,7 +4,7 @@ use super::Literal;
 use crate::memory::{Budget, Fallible, List};
 
 const ABSENT: u32 = u32::MAX;
-const DECAY: f32 = 0.95;
+const DECAY: f32 = 0.9;
 const CEILING: f32 = 1e30;
 
 #[derive(Clone, Copy, Debug)]
