@@ -10,6 +10,7 @@ use gimlet_kernel::{Engine, Options};
 use crate::commands::{CompileArgs, CompileMonitorArgs};
 use crate::eda::EdaArgs;
 use crate::exit::Failure;
+use crate::proving::AbstractionArgs;
 use crate::swarm::SwarmCommand;
 
 const EXAMPLES: &str = "\
@@ -91,8 +92,8 @@ pub struct CheckArgs {
     #[arg(long, value_name = "KINDS", value_delimiter = ',', help_heading = "Properties")]
     pub ignore: Vec<Ignorable>,
 
-    /// How to search: breadth first, depth first, directed by an estimate, with three bits for a state, by random paths, by paths that an EDA
-    /// learns to sample, or with time and memory shared among them
+    /// How to check. bfs, dfs and astar search every state; bitstate, random and eda only hunt for bugs; cegar, bmc
+    /// and bdd reason about formulas; auto shares time and memory among them
     #[arg(long, default_value = "auto", help_heading = "Search")]
     pub engine: EngineName,
     /// What astar multiplies its estimate by: 1 is plain A*, and inf is greedy [default: 2]
@@ -130,7 +131,11 @@ pub struct CheckArgs {
     /// Save every counterexample in this folder, as MODEL.PROPERTY.trail
     #[arg(long, value_name = "DIR", help_heading = "Output")]
     pub trail_dir: Option<PathBuf>,
-    /// Show every step of a long counterexample, and every unreached statement
+    /// Save the inductive invariant of a symbolic proof: as an FTS expression, or for Promela and a FILE.smt2 as an
+    /// SMT-LIB script
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub certificate: Option<PathBuf>,
+    /// Show all of a long counterexample, invariant or list of unreached statements
     #[arg(long, help_heading = "Output")]
     pub full_trace: bool,
     /// Print one JSON object and nothing else
@@ -141,6 +146,8 @@ pub struct CheckArgs {
     pub model: ModelArgs,
     #[command(flatten)]
     pub eda: EdaArgs,
+    #[command(flatten)]
+    pub abstraction: AbstractionArgs,
 }
 
 impl CheckArgs {
@@ -161,7 +168,21 @@ impl CheckArgs {
             EngineName::Bitstate => Engine::Bitstate,
             EngineName::Random => Engine::Random,
             EngineName::Eda => Engine::Eda,
+            EngineName::Cegar => Engine::Cegar,
+            EngineName::Bmc => Engine::Bmc,
+            EngineName::Bdd => Engine::Bdd,
         };
+        if self.abstraction.asks_for_loop() && !matches!(options.engine, Engine::Auto | Engine::Cegar) {
+            return Err(Failure::new("--predicates and --refine are for the abstraction loop", "use `--engine cegar`"));
+        }
+        if self.certificate.is_some() && options.engine != Engine::Auto && !options.engine.is_symbolic() {
+            return Err(Failure::new(
+                "only a symbolic proof has a certificate",
+                "use `--engine cegar`, or leave the engine out",
+            ));
+        }
+        self.abstraction.apply(&mut options);
+        options.certify = self.certificate.is_some();
         options.weight = self.weight.unwrap_or(options.weight);
         options.eda = self.eda.settings();
         options.learned = self.eda.load()?;
@@ -253,6 +274,9 @@ pub enum EngineName {
     Bitstate,
     Random,
     Eda,
+    Cegar,
+    Bmc,
+    Bdd,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]

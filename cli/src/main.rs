@@ -9,6 +9,7 @@ mod files;
 mod image;
 mod interrupt;
 mod memory;
+mod proving;
 mod show;
 mod sources;
 mod swarm;

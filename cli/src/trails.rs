@@ -1,4 +1,4 @@
-//! Saves counterexamples, and what the EDA learned. A file appears whole or not at all, and never in place of a
+//! Saves counterexamples, certificates and what the EDA learned. A file appears whole or not at all, and never in place of a
 //! source file.
 
 use std::ffi::OsString;
@@ -8,12 +8,14 @@ use std::{fs, io};
 use gimlet_kernel::{Counterexample, Diagnostic, Outcome, Report, Trail};
 use tempfile::NamedTempFile;
 
-use crate::args::CheckArgs;
+use crate::args::{CheckArgs, Language};
 use crate::draft::{draft, save};
 use crate::exit::{Failure, cause};
+use crate::proving::certificate_file;
 use crate::sources::Sources;
 
 const TRAIL: &str = "a trail";
+const CERTIFICATE: &str = "a certificate";
 const LEARNED: &str = "an n-gram model";
 
 /// The places where a check is to save its trails.
@@ -42,6 +44,9 @@ impl<'a> Trails<'a> {
         }
         if let Some(path) = &args.eda.eda_save {
             trails.draft(path).map_err(|error| cannot_save(LEARNED, path, &error))?;
+        }
+        if let Some(path) = &args.certificate {
+            trails.draft(path).map_err(|error| cannot_save(CERTIFICATE, path, &error))?;
         }
         Ok(trails)
     }
@@ -72,7 +77,29 @@ impl<'a> Trails<'a> {
         {
             report.diagnostics.push(cannot_save(LEARNED, path, &error));
         }
+        if let Some(path) = &self.args.certificate {
+            let problems = self.save_certificate(report, path);
+            report.diagnostics.extend(problems);
+        }
         saved
+    }
+
+    fn save_certificate(&self, report: &Report, path: &Path) -> Vec<Diagnostic> {
+        let (text, missing) = certificate_file(report, path, self.args.model.language() == Language::Fts);
+        let warning = |message: String| Diagnostic::warning(path.to_string_lossy(), message);
+        let help = "only a symbolic proof of safety, an invariant or `[] p` has one, and some fit only a .smt2 file";
+        let mut problems = Vec::from_iter(
+            missing.iter().map(|name| warning(format!("`{name}` holds, but has no certificate")).with_help(help)),
+        );
+        match text {
+            Some(text) => problems
+                .extend(self.write(path, text.as_bytes()).err().map(|error| cannot_save(CERTIFICATE, path, &error))),
+            None if missing.is_empty() => {
+                problems.push(warning("nothing was proved, so no certificate was saved".into()))
+            }
+            None => {}
+        }
+        problems
     }
 
     fn file_name(&self, property: &str, index: usize) -> OsString {

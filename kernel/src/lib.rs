@@ -19,7 +19,6 @@ pub mod image;
 #[cfg(feature = "alloc")]
 mod lang;
 #[cfg(feature = "alloc")]
-#[allow(dead_code, unused_imports)]
 mod logic;
 mod memory;
 mod model;
@@ -34,6 +33,8 @@ pub mod system;
 pub mod typed;
 
 #[cfg(feature = "alloc")]
+pub use check::{Certificate, Predicates, Refinement};
+#[cfg(feature = "alloc")]
 pub use check::{
     Check, CompileError, Contributor, ContributorKind, Counterexample, Ending, Explosion, Learned, LearnedError,
     Message, Model, Ngram, Operation, Options, Outcome, Process, Progress, Reduction, Report, Simulation, Statement,
@@ -45,6 +46,8 @@ pub use check::{
 };
 #[cfg(feature = "alloc")]
 pub use lang::{Diagnostic, Includes, NoIncludes, Note, Position, Severity, Source, SourceFile};
+#[cfg(feature = "alloc")]
+pub use prove::{AbstractEdge, AbstractGraph, AbstractState, Method, Reasoning, Round};
 #[cfg(feature = "threads")]
 pub use search::Threads;
 pub use search::{Coverage, EdaSettings, Generation};

@@ -103,6 +103,7 @@ pub fn compile(args: &CheckArgs, main: SourceFile, sources: &mut Sources) -> Res
     for path in &args.claims {
         source = source.claims(sources.claims(path)?);
     }
+    let source = args.abstraction.offered.iter().fold(source, Source::predicate);
     sources.compile(args.formulas.iter().fold(source, Source::ltl))
 }
 

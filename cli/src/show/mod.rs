@@ -6,6 +6,7 @@ mod extent;
 pub mod graph;
 mod outline;
 mod progress;
+mod proof;
 mod report;
 mod screen;
 mod simulation;

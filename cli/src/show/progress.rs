@@ -32,10 +32,13 @@ impl ProgressLine {
         self.due = now + REFRESH;
         let found = progress.steps.map(|steps| format!("violated in {}, shortening; ", Counted(steps, "step")));
         let extent = match (progress.generation, progress.engine) {
+            (_, Engine::Bmc) => Counted(progress.round.unwrap_or(0).into(), "unrolled step"),
+            (_, Engine::Cegar) => Counted(progress.round.unwrap_or(0).into(), "round"),
             (Some(generation), _) => Counted(generation.number.into(), "generation"),
             (None, Engine::Eda | Engine::Random) => Counted(progress.transitions, "transition"),
             (None, _) => Counted(progress.states, "state"),
         };
+        let extent = if progress.engine == Engine::Bdd { "building diagrams".into() } else { extent.to_string() };
         self.bar.get_or_insert_with(bar).set_message(format!(
             "{}: {}{}, {} of {}, {}",
             printable(property),

@@ -69,6 +69,7 @@ impl Screen {
             self.counterexample(other, full)?;
         }
         outcome.coverage.map_or(Ok(()), |coverage| self.coverage(coverage))?;
+        self.reasoning(outcome, full)?;
         self.ngrams(&outcome.ngrams)?;
         if outcome.counterexample.is_some() && !outcome.notes.is_empty() {
             writeln!(self.out)?;
@@ -173,7 +174,8 @@ impl Screen {
 }
 
 fn has_details(outcome: &Outcome) -> bool {
-    outcome.verdict != Verdict::Holds || !outcome.notes.is_empty() || !outcome.unreached.is_empty()
+    let has_invariant = outcome.certificate.as_ref().is_some_and(|certificate| certificate.clauses() != ["true"]);
+    has_invariant || outcome.verdict != Verdict::Holds || !outcome.notes.is_empty() || !outcome.unreached.is_empty()
 }
 
 fn effort(outcome: &Outcome) -> String {
@@ -182,6 +184,11 @@ fn effort(outcome: &Outcome) -> String {
         None if matches!(outcome.engine, Engine::Eda | Engine::Random) => String::new(),
         None => format!("{}, ", Counted(outcome.states, "state")),
     };
+    let extent = match outcome.engine {
+        Engine::Bdd if outcome.states > 0 => extent,
+        engine if engine.is_symbolic() => String::new(),
+        _ => format!("{extent}{}, ", Counted(outcome.transitions, "transition")),
+    };
     let name = |reduction: &Reduction| match reduction {
         Reduction::PartialOrder => "+por",
         Reduction::StatementMerging => "+merge",
@@ -189,8 +196,7 @@ fn effort(outcome: &Outcome) -> String {
     };
     let reductions: String = outcome.reductions.iter().map(name).collect();
     format!(
-        "{extent}{}, {}, {}, {}{reductions}",
-        Counted(outcome.transitions, "transition"),
+        "{extent}{}, {}, {}{reductions}",
         Seconds(outcome.seconds.unwrap_or_default()),
         Bytes(outcome.peak_bytes),
         format!("{:?}", outcome.engine).to_lowercase(),

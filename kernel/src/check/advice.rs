@@ -12,7 +12,11 @@ pub(super) const USELESS_NGRAMS: &str = "the n-gram model knows no statement of 
 pub(super) const NO_INITIAL_STATE: &str = "no state satisfies the initial condition, so everything holds";
 
 pub(super) fn inconclusive(reason: Reason, statistics: Option<&Statistics>) -> &'static str {
-    match (reason, statistics.and_then(|statistics| statistics.cut)) {
+    cut_short(reason, statistics.and_then(|statistics| statistics.cut))
+}
+
+pub(super) fn cut_short(reason: Reason, cut: Option<Cut>) -> &'static str {
+    match (reason, cut) {
         (Reason::Memory, Some(Cut::StateSize)) => {
             "a state outgrew its limit, which is 1 MiB or a 32nd of the memory budget, with no violation found. Start \
              fewer or smaller processes, or raise --memory"

@@ -53,7 +53,7 @@ enum Purpose {
 
 #[derive(Debug)]
 pub(super) struct Inquiry {
-    property: Property,
+    pub property: Property,
     pub outcome: Outcome,
     pub warnings: Vec<Diagnostic>,
     purpose: Purpose,

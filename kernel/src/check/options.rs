@@ -2,7 +2,7 @@
 
 use alloc::{string::String, vec::Vec};
 
-use super::Learned;
+use super::{Learned, Predicates, Refinement};
 use crate::search::{EdaSettings, Goal, Settings};
 use crate::system::Engine;
 
@@ -39,6 +39,15 @@ pub struct Options {
     pub learned: Option<Learned>,
     /// The host will stop the check in time, so sampling need not give up for having taken long.
     pub persist: bool,
+    /// Setting this or [`Self::refine`] runs the abstraction loop alone, with no inferred invariants and no IC3.
+    /// It concerns [`Engine::Auto`] and [`Engine::Cegar`].
+    pub predicates: Option<Predicates>,
+    /// See [`Self::predicates`].
+    pub refine: Option<Refinement>,
+    /// Have [`Engine::Auto`] go on to a certificate, even when a search has shown that the property holds.
+    pub certify: bool,
+    /// Keep the graph of each small abstraction, and the last abstraction as text, in the outcome's reasoning.
+    pub abstractions: bool,
 }
 
 impl Options {
@@ -67,6 +76,10 @@ impl Default for Options {
             eda,
             learned: None,
             persist: false,
+            predicates: None,
+            refine: None,
+            certify: false,
+            abstractions: false,
         }
     }
 }

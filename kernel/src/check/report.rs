@@ -5,9 +5,10 @@ use alloc::{string::String, vec::Vec};
 use serde::{Serialize, Serializer};
 
 use super::image::Outline;
-use super::{Counterexample, Explosion, Learned, Ngram, Reduction, Statement};
+use super::{Certificate, Counterexample, Explosion, Learned, Ngram, Reduction, Statement};
 use crate::lang::Diagnostic;
-use crate::search::{Coverage, Generation};
+use crate::prove::Reasoning;
+use crate::search::{Coverage, Generation, Statistics};
 use crate::system::{Engine, Reason, Verdict, Violation};
 
 const SCHEMA: u32 = 1;
@@ -47,7 +48,8 @@ pub struct Outcome {
     /// The reductions that it used.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub reductions: Vec<Reduction>,
-    /// The distinct states that this engine stored.
+    /// The distinct states that this engine stored. For [`Engine::Bdd`] those that it reached, and for
+    /// [`Engine::Cegar`] those of the abstraction that decided.
     pub states: u64,
     /// The transitions that this engine followed.
     pub transitions: u64,
@@ -71,6 +73,12 @@ pub struct Outcome {
     /// After a complete search for safety, the statements that no run executes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unreached: Vec<Statement>,
+    /// After a symbolic proof, its inductive invariant.
+    #[serde(rename = "invariant", skip_serializing_if = "Option::is_none")]
+    pub certificate: Option<Certificate>,
+    /// What the symbolic engines did, if the answer is theirs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reasoning: Option<Reasoning>,
     /// When inconclusive for want of memory or time, the parts of the model that make its state space large.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explosion: Option<Explosion>,
@@ -105,6 +113,8 @@ impl Outcome {
             others: Vec::new(),
             notes: Vec::new(),
             unreached: Vec::new(),
+            certificate: None,
+            reasoning: None,
             explosion: None,
             coverage: None,
             generation: None,
@@ -165,4 +175,18 @@ pub struct Progress {
     /// If the engine is the EDA, its last whole generation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub generation: Option<Generation>,
+    /// The round of abstraction that [`Engine::Cegar`] is in, or the depth that [`Engine::Bmc`] is at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub round: Option<u32>,
+}
+
+impl Progress {
+    pub(super) fn idle(property: usize, engine: Engine) -> Self {
+        Self { property, engine, states: 0, transitions: 0, bytes: 0, steps: None, generation: None, round: None }
+    }
+
+    pub(super) fn of(property: usize, statistics: &Statistics) -> Self {
+        let Statistics { engine, states, transitions, bytes, best_steps: steps, generation, .. } = *statistics;
+        Self { property, engine, states, transitions, bytes, steps, generation, round: None }
+    }
 }

@@ -3,6 +3,7 @@
 use alloc::{collections::VecDeque, vec::Vec};
 
 use super::inquiry::{Answer, Inquiry};
+use super::proof::{Prover, Schedule};
 use super::property::Property;
 use super::query::{Lead, Query};
 use super::{CompileError, Model, Options, Progress, Report};
@@ -12,13 +13,35 @@ use crate::system::{Engine, Reason, Verdict};
 /// Each property first gets this much fuel, so that one that takes long does not keep the easy ones waiting.
 const FIRST_TRY: u64 = 2_000_000;
 
+/// The part of the memory that is for searching. As much as the rest is left for the prover to allocate.
+struct Share<M> {
+    memory: M,
+    len: usize,
+}
+
+impl<M: AsMut<[u8]>> AsMut<[u8]> for Share<M> {
+    fn as_mut(&mut self) -> &mut [u8] {
+        &mut self.memory.as_mut()[..self.len]
+    }
+}
+
+/// How a property is taken up.
+enum Attempt {
+    First,
+    /// With the deciding query that was tried before.
+    Again(Query),
+    /// The search has had its say.
+    Proof,
+}
+
 struct Running<M> {
     property: usize,
     query: Query,
-    search: Search<M>,
+    search: Search<Share<M>>,
 }
 
 /// A running check. `memory` is its whole budget: it need not be zeroed, and is touched from the start upwards.
+/// The symbolic engines use the allocator instead, and as much of `memory` as they may take is left untouched.
 ///
 /// ```
 /// use gimlet_kernel::{Check, Model, NoIncludes, Options, Source, SourceFile, Verdict, Violation};
@@ -35,25 +58,32 @@ pub struct Check<M> {
     model: Model,
     options: Options,
     inquiries: Vec<Inquiry>,
-    /// The properties still to start, each with its deciding query if that was tried before.
-    waiting: VecDeque<(usize, Option<Query>)>,
+    /// The properties still to start.
+    waiting: VecDeque<(usize, Attempt)>,
     /// The memory is in exactly one of these two.
     running: Option<Running<M>>,
-    memory: Option<M>,
+    memory: Option<Share<M>>,
+    schedule: Option<Schedule>,
+    /// It works on the same property as the search, if there is one.
+    prover: Option<Prover>,
 }
 
 impl<M: AsMut<[u8]>> Check<M> {
     /// # Errors
     /// If the options name a property that the model does not have.
-    pub fn new(model: &Model, options: &Options, memory: M) -> Result<Self, CompileError> {
+    pub fn new(model: &Model, options: &Options, mut memory: M) -> Result<Self, CompileError> {
         let properties = Property::select(model, &options.properties)?;
+        let budget = memory.as_mut().len();
+        let schedule = Schedule::of(model, &properties, options, budget);
         Ok(Self {
             model: model.clone(),
             options: options.clone(),
-            waiting: (0..properties.len()).map(|index| (index, None)).collect(),
+            waiting: (0..properties.len()).map(|index| (index, Attempt::First)).collect(),
             inquiries: properties.into_iter().map(|property| Inquiry::new(model, property, options)).collect(),
             running: None,
-            memory: Some(memory),
+            memory: Some(Share { memory, len: budget - schedule.map_or(0, |schedule| schedule.bytes) }),
+            schedule,
+            prover: None,
         })
     }
 
@@ -82,25 +112,66 @@ impl<M: AsMut<[u8]>> Check<M> {
     fn advance(
         &mut self,
         fuel: u64,
-        run: impl FnOnce(&Model, &Query, &mut Search<M>, u64) -> Option<Verdict>,
+        run: impl FnOnce(&Model, &Query, &mut Search<Share<M>>, u64) -> Option<Verdict>,
     ) -> Option<Progress> {
-        if self.running.is_none() {
-            let (property, tried) = self.waiting.pop_front()?;
-            self.start_property(property, tried);
+        if self.running.is_none() && self.prover.is_none() {
+            let (property, attempt) = self.waiting.pop_front()?;
+            self.start_property(property, attempt);
             // Giving up on a formula took time, and there may be many more like it.
-            if self.running.is_none() {
-                let engine = self.options.engine;
-                return Some(Progress {
-                    property,
-                    engine,
-                    states: 0,
-                    transitions: 0,
-                    bytes: 0,
-                    steps: None,
-                    generation: None,
-                });
+            if self.running.is_none() && self.prover.is_none() {
+                return Some(Progress::idle(property, self.options.engine));
             }
         }
+        let progress = match (self.fuel_before_proof(), &mut self.prover) {
+            (0, Some(prover)) => Some(prover.run(&self.model, &self.options, fuel)),
+            (turn, _) => self.search(fuel.min(turn), run),
+        };
+        self.settle_proof();
+        progress
+    }
+
+    /// What the search may burn before it is the prover's turn.
+    fn fuel_before_proof(&self) -> u64 {
+        let (Some(Running { property, search, .. }), Some(prover)) = (&self.running, &self.prover) else {
+            return if self.prover.is_some() { 0 } else { u64::MAX };
+        };
+        let statistics = search.statistics();
+        let is_open = self.inquiries[*property].is_deciding() && statistics.best_steps.is_none();
+        if is_open { prover.waits_until().saturating_sub(statistics.fuel) } else { u64::MAX }
+    }
+
+    /// Ends the search or the proof, if the other has made it needless or it has come to its end.
+    fn settle_proof(&mut self) {
+        let Some(prover) = &self.prover else { return };
+        if prover.is_done() && prover.has_verdict() {
+            self.conclude(Reason::Incomplete, false);
+            self.conclude_proof(Reason::Incomplete);
+        } else if self.running.is_none() {
+            match self.inquiries[prover.index].outcome.verdict {
+                Verdict::Violated(_) | Verdict::Inconclusive(Reason::Internal) => self.prover = None,
+                Verdict::Holds if !self.options.certify => self.prover = None,
+                _ if prover.is_done() || prover.is_out_of_patience() => self.conclude_proof(Reason::Incomplete),
+                _ if prover.has_burnt_allowance() => {
+                    self.waiting.push_back((prover.index, Attempt::Proof));
+                    self.prover = None;
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn conclude_proof(&mut self, reason: Reason) {
+        if let Some(prover) = self.prover.take() {
+            let outcome = &mut self.inquiries[prover.index].outcome;
+            prover.conclude(outcome, reason);
+        }
+    }
+
+    fn search(
+        &mut self,
+        fuel: u64,
+        run: impl FnOnce(&Model, &Query, &mut Search<Share<M>>, u64) -> Option<Verdict>,
+    ) -> Option<Progress> {
         let Running { property, query, search } = self.running.as_mut()?;
         let left = if search.statistics().best_steps.is_some() {
             u64::MAX
@@ -110,15 +181,7 @@ impl<M: AsMut<[u8]>> Check<M> {
         let verdict = run(&self.model, query, search, fuel.min(left));
         let is_full = search.is_paused();
         let statistics = search.statistics();
-        let progress = Progress {
-            property: *property,
-            engine: statistics.engine,
-            states: statistics.states,
-            transitions: statistics.transitions,
-            bytes: statistics.bytes,
-            steps: statistics.best_steps,
-            generation: statistics.generation,
-        };
+        let progress = Progress::of(*property, &statistics);
         let allowance = query.allowance;
         if is_full {
             self.explain_explosion();
@@ -141,6 +204,7 @@ impl<M: AsMut<[u8]>> Check<M> {
     pub fn stop(mut self, reason: Reason) -> Report {
         self.explain_explosion();
         self.conclude(reason, false);
+        self.conclude_proof(reason);
         let mut report = Report::from_diagnostics(self.model.warnings().to_vec());
         for mut inquiry in self.inquiries {
             inquiry.abandon(reason);
@@ -155,9 +219,18 @@ impl<M: AsMut<[u8]>> Check<M> {
         report
     }
 
-    fn start_property(&mut self, property: usize, tried: Option<Query>) {
+    fn start_property(&mut self, property: usize, attempt: Attempt) {
         let budget = self.memory.as_mut().map_or(0, |memory| memory.as_mut().len());
-        let allowance = if tried.is_none() && !self.waiting.is_empty() { FIRST_TRY } else { u64::MAX };
+        let allowance =
+            if matches!(attempt, Attempt::First) && !self.waiting.is_empty() { FIRST_TRY } else { u64::MAX };
+        let asked = self.inquiries[property].property;
+        self.prover = self.schedule.map(|schedule| Prover::new(property, asked, schedule, allowance));
+        let tried = match attempt {
+            _ if self.schedule.is_some_and(|schedule| schedule.is_alone) => return,
+            Attempt::Proof => return,
+            Attempt::First => None,
+            Attempt::Again(query) => Some(query),
+        };
         if let Some(query) = tried.or_else(|| self.inquiries[property].first_query(&self.model, &self.options, budget))
         {
             // Only the last property may use up all the time that is left.
@@ -198,7 +271,8 @@ impl<M: AsMut<[u8]>> Check<M> {
         match self.running.take_if(|running| self.inquiries[running.property].is_deciding()) {
             Some(Running { property, query, search }) => {
                 self.inquiries[property].record(&search.statistics());
-                self.waiting.push_back((property, Some(query)));
+                self.waiting.push_back((property, Attempt::Again(query)));
+                self.prover = None;
                 self.memory = Some(search.into_memory());
             }
             None => self.conclude(Reason::Incomplete, true),

@@ -1,8 +1,5 @@
 //! The symbolic engines. They see a model only as formulas.
 
-// Parts have no user yet.
-#![allow(dead_code)]
-
 mod bmc;
 mod cegar;
 mod certificate;
@@ -18,10 +15,8 @@ mod simplify;
 mod step;
 mod strategy;
 
-#[allow(unused_imports)]
-pub(crate) use {
-    conclusion::{Concluded, Conclusion, prove},
-    journal::{AbstractEdge, AbstractGraph, AbstractState, Journal, Method, Reasoning, Round},
-    problem::{Problem, Target},
-    strategy::{Strategy, Textbook},
-};
+pub(crate) use conclusion::{Concluded, Conclusion, prove};
+pub use journal::{AbstractEdge, AbstractGraph, AbstractState, Method, Reasoning, Round};
+pub(crate) use journal::{Exporter, Journal, Log};
+pub(crate) use problem::{Problem, Target};
+pub(crate) use strategy::{Strategy, Textbook};

@@ -172,6 +172,7 @@ impl Pipeline {
 
     fn step(&mut self, context: &mut Context, until: u64) {
         match &mut self.stage {
+            Stage::Starting if self.settings.engine.is_symbolic() => self.give_up(Reason::Unsupported),
             Stage::Starting if context.system.fairness().count() > Conditions::LIMIT => {
                 self.give_up(Reason::Unsupported)
             }

@@ -82,4 +82,17 @@ pub enum Engine {
     Eda,
     /// Depth-first search that remembers a state by three bits, for what does not fit. It cannot prove a property.
     Bitstate,
+    /// Predicate abstraction with refinement, helped by inferred invariants and IC3. It proves infinite-state models.
+    Cegar,
+    /// Bounded model checking, which finds a shortest counterexample, with k-induction.
+    Bmc,
+    /// The reachable states of a finite model, as a binary decision diagram.
+    Bdd,
+}
+
+impl Engine {
+    /// Whether it works on a model's formulas, and so cannot take any other transition system.
+    pub fn is_symbolic(self) -> bool {
+        matches!(self, Self::Cegar | Self::Bmc | Self::Bdd)
+    }
 }

@@ -57,11 +57,11 @@ impl<'a> Check<'a> {
         let property = self.results.len();
         let checker = self.checker()?;
         let verdict = checker.run(fuel);
-        let Statistics { engine, states, transitions, bytes, best_steps: steps, generation, .. } = checker.statistics();
+        let progress = Progress::of(property, &checker.statistics());
         if verdict.is_some() {
             self.conclude(Reason::Incomplete);
         }
-        Some(Progress { property, engine, states, transitions, bytes, steps, generation })
+        Some(progress)
     }
 
     /// Runs to the end.

@@ -9,7 +9,7 @@ use super::syntax::Form;
 use super::types::{Shape, Type};
 use super::{At, Fallible, Problem, Reader};
 use crate::lang::did_you_mean;
-use crate::logic::{Function, Number, Term};
+use crate::logic::{Domain, Function, Number, Sort, Term};
 use crate::model::relation::Variable;
 
 pub(super) enum Meaning {
@@ -190,6 +190,7 @@ impl Reader<'_> {
             let function = self.terms().function(&arguments, result)?;
             self.declare(name, Meaning::Function(function))?;
             self.relation.functions.push((self.text(name).into(), function));
+            self.note_infinite(self.text(name).into(), name);
         }
         Ok(())
     }
@@ -206,11 +207,20 @@ impl Reader<'_> {
         Ok(())
     }
 
+    fn note_infinite(&mut self, name: String, at: At) {
+        if self.notes.infinite.is_none() {
+            self.notes.infinite = Some((name, self.origin(at)));
+        }
+    }
+
     fn add_cells(&mut self, name: String, ty: &Type, at: At) -> Fallible<()> {
         self.work(name.len(), at)?;
         let Type::Composite(composite) = ty else {
             let domain = self.domain(ty);
             let enumeration = if let &Type::Enumeration(id) = ty { Some(id) } else { None };
+            if !matches!(domain, Domain::Any(Sort::Bool) | Domain::Range(..)) {
+                self.note_infinite(name.clone(), at);
+            }
             let symbol = self.terms().symbol(domain)?;
             self.relation.variables.push(Variable { name, symbol, enumeration });
             return Ok(());

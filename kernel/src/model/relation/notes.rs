@@ -12,6 +12,8 @@ pub(crate) struct Notes {
     pub rules: Vec<RuleNotes>,
     /// For each of the model's properties, its place and text.
     pub properties: Vec<StatementId>,
+    /// The first variable or function that has infinitely many values.
+    pub infinite: Option<(String, Origin)>,
 }
 
 #[derive(Clone, Debug)]
