@@ -83,3 +83,13 @@ require_tool() {
         exit 1
     fi
 }
+
+# python_with REQUIREMENT prints the folder of programs of a Python environment that has the package.
+python_with() {
+    local folder=${XDG_CACHE_HOME:-$HOME/.cache}/gimlet/python-${1//=/-}
+    if [[ ! -e $folder/.complete ]]; then
+        python3 -m venv --clear "$folder" >&2
+        "$folder/bin/pip" install --quiet --disable-pip-version-check "$1" >&2 && touch "$folder/.complete"
+    fi
+    echo "$folder/bin"
+}
