@@ -3,6 +3,7 @@
 mod budget;
 mod monitor;
 mod oracle;
+mod text;
 mod typed;
 mod typed_graphs;
 
