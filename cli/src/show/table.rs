@@ -71,7 +71,9 @@ impl Screen {
         }
         let mut table = Table::new(last);
         sample.iter().for_each(|(_, step)| self.fit(&mut table, step));
-        let headings = table.left_cells("step", "process", "line");
+        let mover = if sample[0].1.transition.is_some() { "transition" } else { "process" };
+        table.process = table.process.max(mover.len());
+        let headings = table.left_cells("step", mover, "line");
         let statement = padded("statement", table.share(self.width).0);
         writeln!(self.out, "{FAINT}{headings}{statement}  changes{FAINT:#}")?;
 
@@ -92,7 +94,7 @@ impl Screen {
 
     /// Widens the columns for `step`.
     pub fn fit(&self, table: &mut Table, step: &Step) {
-        table.process = table.process.max(width(&process_name(&step.statement.process, step.pid)));
+        table.process = table.process.max(width(&mover(step)));
         table.line = table.line.max(width(&self.line_of(&step.statement)));
         table.statement = table.statement.max(width(&printable(&step.statement.text)));
         table.changes = table.changes.max(changes(step).map(|change| width(&change) + ", ".len()).sum());
@@ -108,7 +110,7 @@ impl Screen {
         let (indent, mut arrow) = if fits_column { (statement_width + GAP, "") } else { (GAP, "=> ") };
         let mut changes = listed(changes(step), whole_width - indent - arrow.len()).into_iter();
 
-        let process = process_name(&step.statement.process, step.pid);
+        let process = mover(step);
         let mut left = table.left_cells(label, &process, &self.line_of(&step.statement));
         let mut statement = wrapped(&text, whole_width, "  ").into_iter().peekable();
         while let Some(line) = statement.next() {
@@ -123,6 +125,10 @@ impl Screen {
             writeln!(self.out, "{}{VALUE}{arrow}{line}{VALUE:#}", spaces(table.margin() + indent))?;
             arrow = if fits_column { "" } else { "   " };
         }
+        if !step.chosen.is_empty() {
+            let chosen: Vec<_> = step.chosen.iter().map(|it| assignment(it, None)).collect();
+            self.beneath(table, FAINT, &format!("(chooses {})", chosen.join(", ")))?;
+        }
         for line in step.output.lines() {
             self.beneath(table, PLAIN, &format!("> {line}"))?;
         }
@@ -136,6 +142,10 @@ impl Screen {
         }
         Ok(())
     }
+}
+
+fn mover(step: &Step) -> String {
+    step.transition.clone().unwrap_or_else(|| process_name(&step.statement.process, step.pid))
 }
 
 fn changes(step: &Step) -> impl Iterator<Item = String> {

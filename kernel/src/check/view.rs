@@ -24,11 +24,17 @@ pub struct Statement {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Step {
-    /// The number of the process that moves.
+    /// The number of the process that moves; in a fair transition system, that of the `Transition`, from 0.
     pub pid: u32,
     /// What it executes.
     #[serde(flatten)]
     pub statement: Statement,
+    /// In a fair transition system, the transition with its arguments, such as `enter[1]`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub transition: Option<String>,
+    /// The next values that it picks for its `modvar` variables, where `modrel` does not simply define them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub chosen: Vec<Value>,
     /// The variables and channels that change.
     pub changes: Vec<Value>,
     /// What it sends and receives, in order.

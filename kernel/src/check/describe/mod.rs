@@ -91,6 +91,8 @@ pub(super) fn steps(stepper: &Stepper, choice: Choice) -> Vec<Step> {
         Step {
             pid: pid.into(),
             statement: statement(model, transition.statement),
+            transition: None,
+            chosen: Vec::new(),
             changes: Vec::new(),
             messages: Vec::new(),
             output: String::new(),

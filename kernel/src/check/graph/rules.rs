@@ -53,7 +53,13 @@ impl Exploration {
         self.graph.labels.extend(&mut label, (rule, edge.action), &mut self.budget)?;
         mishap.map_or(Ok(()), |mishap| self.graph.labels.blame(&mut label, mishap, &mut self.budget))?;
         let to = if edge.fault.is_none() { self.number_target()? } else { Some(Link::NOWHERE) };
-        to.map_or(Ok(()), |to| self.link(to, label)).map(|()| edge.effort)
+        match to {
+            Some(to) => self.link(to, label)?,
+            // The graph is full, and the rule may have millions of edges more.
+            None if !choices.is_empty() => self.end_listing(Enumeration::Complete)?,
+            None => {}
+        }
+        Ok(edge.effort)
     }
 
     fn end_listing(&mut self, end: Enumeration) -> Result<(), Spent> {

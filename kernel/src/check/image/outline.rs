@@ -62,6 +62,6 @@ fn step(image: &Image, Move { pid, option, statement }: Move) -> Step {
             Statement { process: "process".into(), file: String::new(), line: 0, column: 0, text }
         }
     };
-    let (changes, messages, notes) = (Vec::new(), Vec::new(), Vec::new());
-    Step { pid: pid.into(), statement, changes, messages, output: String::new(), notes }
+    let (chosen, changes, messages, notes) = Default::default();
+    Step { pid: pid.into(), statement, transition: None, chosen, changes, messages, output: String::new(), notes }
 }

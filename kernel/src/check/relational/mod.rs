@@ -5,6 +5,8 @@
 mod replay;
 mod runner;
 mod simulation;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use alloc::{sync::Arc, vec, vec::Vec};

@@ -1,6 +1,6 @@
 //! Steps a relation exactly, and puts what happens into the words of the source.
 
-use alloc::{format, string::String, vec::Vec};
+use alloc::{format, string::String, vec, vec::Vec};
 
 use super::sampled;
 use crate::check::{Model, Statement, Step, Value, describe};
@@ -163,15 +163,15 @@ impl Runner {
         }
         let modified = self.model.ir().notes.rules[taken.rule as usize].modified.iter().zip(&taken.picked);
         let chosen = modified.filter(|((_, term), _)| taken.has_chosen && rule.choices.binary_search(term).is_ok());
-        let chosen = chosen.map(|(&(variable, _), value)| self.value(variable, value));
-        let chosen = chosen.map(|it| format!("chooses {} = {}", it.name, it.value));
         Step {
             pid: rule.statement.0,
-            statement: Statement { process: rule.name.clone(), ..statement },
+            statement,
+            transition: Some(rule.name.clone()),
+            chosen: chosen.map(|(&(variable, _), value)| self.value(variable, value)).collect(),
             changes: taken.changes.iter().map(|(variable, value)| self.value(*variable, value)).collect(),
             messages: Vec::new(),
             output: String::new(),
-            notes: chosen.chain(taken.fault.as_ref().map(|fault| fault.0.clone())).collect(),
+            notes: taken.fault.as_ref().map_or(Vec::new(), |fault| vec![fault.0.clone()]),
         }
     }
 }

@@ -12,7 +12,7 @@ pub(super) const SOURCE_BYTES: Limit = Limit(16 << 20, "bytes of source text");
 pub(super) const TOKENS: Limit = Limit(2_000_000, "tokens");
 pub(super) const NAME_LENGTH: Limit = Limit(255, "characters in a name");
 /// A chain of operators that group to the left is one level, and so is one of `else if`.
-pub(super) const NESTING: Limit = Limit(256, "levels of nesting");
+pub(super) const NESTING: Limit = Limit(160, "levels of nesting");
 pub(super) const TYPE_DEPTH: Limit = Limit(32, "levels of types within types");
 /// In one value, and in all variables together.
 pub(super) const CELLS: Limit = Limit(65_536, "cells");
