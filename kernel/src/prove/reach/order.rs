@@ -36,7 +36,7 @@ impl Hypergraph {
     pub async fn order(&self) -> Fallible<List<u32>> {
         let budget = self.edges.budget();
         let mut best = (u64::MAX, List::new(budget));
-        for mut order in [List::collect(budget, 0..self.vertices as u32)?, self.traversal()?] {
+        for mut order in [List::collect(budget, 0..self.vertices as u32)?, self.traversal().await?] {
             let (mut least, mut last_gain) = (u64::MAX, 0);
             for round in 0..MOST_ROUNDS {
                 let places = ranking(budget, &mut order.iter().copied())?;
@@ -89,7 +89,7 @@ impl Hypergraph {
     }
 
     /// Grows an order by always taking the vertex that is most strongly tied to those placed.
-    fn traversal(&self) -> Fallible<List<u32>> {
+    async fn traversal(&self) -> Fallible<List<u32>> {
         let budget = self.edges.budget();
         let (mut order, mut is_placed) = (List::new(budget), List::filled(budget, self.vertices, false)?);
         let mut incident = List::collect(budget, (0..self.vertices).map(|_| List::new(budget)))?;
@@ -111,6 +111,7 @@ impl Hypergraph {
                 budget.burn(edge.len());
             }
             budget.burn(self.vertices / 8);
+            budget.pause().await;
         }
         Ok(order)
     }
