@@ -48,7 +48,7 @@ pub enum Command {
     Compile(CompileArgs),
     /// Turn LTL formulas into the rules of a run-time monitor
     CompileMonitor(CompileMonitorArgs),
-    /// Write a model's state graph for other tools
+    /// Write a model or its state graph for other tools
     Export(ExportArgs),
     /// Spread different searches of a model over many machines
     #[command(subcommand)]
@@ -221,7 +221,7 @@ pub struct SimulateArgs {
 
 #[derive(Debug, Args)]
 pub struct ExportArgs {
-    /// The format: Aldebaran, or Graphviz's DOT
+    /// The format: the state graph in Aldebaran or Graphviz's DOT, or the model as Horn clauses in SMT-LIB or for NuSMV
     #[arg(long, value_name = "FORMAT")]
     pub to: Format,
     /// Write to this file, not to standard output
@@ -230,7 +230,19 @@ pub struct ExportArgs {
     /// In DOT, show each state's values and where its processes are
     #[arg(long)]
     pub values: bool,
-    /// The most memory to keep the graph in, such as 64K, 512M or 8G [default: 2G]
+    /// In CHC and SMV, write only this property. Repeatable [default: all that the format can express]
+    #[arg(long = "property", value_name = "NAME", help_heading = "Properties")]
+    pub properties: Vec<String>,
+    /// Write this LTL formula too. Repeatable
+    #[arg(long = "ltl", value_name = "FORMULA", help_heading = "Properties")]
+    pub formulas: Vec<String>,
+    /// In SMV, consider only runs that are weakly fair to every process
+    #[arg(long, help_heading = "Properties")]
+    pub fair: bool,
+    /// Leave these errors out of safety, separated by commas
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', help_heading = "Properties")]
+    pub ignore: Vec<Ignorable>,
+    /// The most memory to keep the graph or the formulas in, such as 64K, 512M or 8G [default: 2G]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     pub memory: Option<u64>,
     #[command(flatten)]
@@ -241,6 +253,8 @@ pub struct ExportArgs {
 pub enum Format {
     Aut,
     Dot,
+    Chc,
+    Smv,
 }
 
 impl Format {
@@ -248,6 +262,8 @@ impl Format {
         match self {
             Self::Aut => "aut",
             Self::Dot => "dot",
+            Self::Chc => "smt2",
+            Self::Smv => "smv",
         }
     }
 }

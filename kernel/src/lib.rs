@@ -42,7 +42,8 @@ pub use check::{
 };
 #[cfg(feature = "alloc")]
 pub use check::{
-    Exploration, GraphEdge, GraphFault, GraphMove, GraphNode, GraphOptions, GraphState, GraphVisit, StateGraph,
+    Exploration, ExportError, GraphEdge, GraphFault, GraphMove, GraphNode, GraphOptions, GraphState, GraphVisit,
+    StateGraph,
 };
 #[cfg(feature = "alloc")]
 pub use lang::{Diagnostic, Includes, NoIncludes, Note, Position, Severity, Source, SourceFile};

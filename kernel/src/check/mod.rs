@@ -7,6 +7,7 @@ mod coverage;
 mod describe;
 mod display;
 mod explosion;
+mod export;
 mod graph;
 pub(crate) mod image;
 mod inquiry;
@@ -32,6 +33,7 @@ mod view;
 
 pub use counterexample::Counterexample;
 pub use explosion::{Contributor, ContributorKind, Explosion};
+pub use export::ExportError;
 pub use graph::{
     Exploration, GraphEdge, GraphFault, GraphMove, GraphNode, GraphOptions, GraphState, GraphVisit, StateGraph,
 };

@@ -1,19 +1,22 @@
 //! `gimlet export`: writes a model's whole state graph, or nothing.
 
+mod formulas;
+
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::time::Instant;
 
-use gimlet_kernel::{Diagnostic, Exploration, GraphOptions, Reason, StateGraph};
+use gimlet_kernel::{Diagnostic, Exploration, GraphOptions, Model, Reason, Source, StateGraph};
 
 use crate::args::{ExportArgs, Format, Language};
 use crate::draft::draft;
 use crate::exit::{Failure, Status, cause};
+use crate::image;
 use crate::interrupt::Interrupt;
 use crate::memory::{self, Budget};
 use crate::show::units::{Bytes, Counted};
 use crate::show::{self, ProgressLine, graph};
-use crate::sources::Sources;
+use crate::sources::{Input, Sources};
 
 /// The fuel for a few milliseconds.
 const SLICE: u64 = 20_000;
@@ -22,13 +25,16 @@ pub fn export(args: &ExportArgs, started: Instant) -> Result<Status, Failure> {
     if args.values && args.to != Format::Dot {
         return Err(Failure::new("--values needs `--to dot`", "the Aldebaran format labels transitions only"));
     }
+    let is_graph = matches!(args.to, Format::Aut | Format::Dot);
+    if is_graph && (args.fair || args.properties.len() + args.formulas.len() + args.ignore.len() > 0) {
+        return Err(Failure::new("a state graph has no properties", "use `--to chc` or `--to smv`"));
+    }
     let mut sources = Sources::new(&args.model, None);
-    let model = sources.model()?;
+    let model = compile(args, &mut sources)?;
     let file = args.output.as_deref().filter(|&path| path != Path::new("-"));
-    let cannot_save = |path, error| Failure::about(path, format!("cannot save the graph here: {}", cause(&error)));
     if let Some(path) = file {
         // Now, so that a mistyped path does not cost a long search.
-        draft(path, args.to.extension(), &sources).map_err(|error| cannot_save(path, error))?;
+        draft(path, args.to.extension(), &sources).map_err(|error| cannot_save(args, path, &error))?;
     }
     // The graph lives on the heap, so the mapping serves only to learn how much can be had.
     let Budget { memory, warning } = memory::reserve(args.memory)?;
@@ -36,6 +42,9 @@ pub fn export(args: &ExportArgs, started: Instant) -> Result<Status, Failure> {
     options.max_bytes = memory.len();
     drop(memory);
     show::diagnostics(model.warnings().iter().chain(&warning));
+    if !is_graph {
+        return formulas::export(args, &model, file, &sources, options.max_bytes);
+    }
 
     let exploration = Exploration::new(&model, &options)?;
     let interrupt = Interrupt::catch();
@@ -51,16 +60,22 @@ pub fn export(args: &ExportArgs, started: Instant) -> Result<Status, Failure> {
             let cause = format!("the graph outgrows {} after {states}", Bytes(options.max_bytes as u64));
             Ok(give_up(args, cause, Some("raise --memory, or make the model smaller")))
         }
-        (None, Some(path)) => match save(args, &graph, path, &sources, &interrupt) {
-            Ok(()) => Ok(Status::Success),
-            Err(_) if interrupt.is_requested() => Ok(give_up(args, "interrupted".into(), None)),
-            Err(error) => Err(cannot_save(path, error)),
-        },
+        (None, Some(path)) => save(args, path, &sources, &interrupt, &|output| write(args, &graph, output)),
         (None, None) => {
             // A reader may stall, and there is nothing to clear away.
             drop(interrupt);
             write(args, &graph, io::stdout().lock()).map(|()| Status::Success).map_err(Failure::Output)
         }
+    }
+}
+
+fn compile(args: &ExportArgs, sources: &mut Sources) -> Result<Model, Failure> {
+    if args.formulas.is_empty() {
+        return sources.model();
+    }
+    match sources.input()? {
+        Input::Text(main) => sources.compile(args.formulas.iter().fold(args.model.source(main), Source::ltl)),
+        Input::Image(_) => Err(image::too_late(&args.model, "--ltl")),
     }
 }
 
@@ -77,19 +92,35 @@ fn give_up(args: &ExportArgs, cause: String, help: Option<&str>) -> Status {
     Status::Inconclusive
 }
 
-fn save(args: &ExportArgs, graph: &StateGraph, path: &Path, sources: &Sources, stop: &Interrupt) -> io::Result<()> {
-    let (mut draft, target) = draft(path, args.to.extension(), sources)?;
-    write(args, graph, Interruptible(draft.as_file_mut(), stop))?;
-    draft.as_file().sync_all()?;
-    draft.persist(target)?;
-    Ok(())
+fn cannot_save(args: &ExportArgs, path: &Path, error: &io::Error) -> Failure {
+    let what = if matches!(args.to, Format::Aut | Format::Dot) { "graph" } else { "model" };
+    Failure::about(path, format!("cannot save the {what} here: {}", cause(error)))
+}
+
+fn save(
+    args: &ExportArgs,
+    path: &Path,
+    sources: &Sources,
+    interrupt: &Interrupt,
+    write: &dyn Fn(&mut dyn Write) -> io::Result<()>,
+) -> Result<Status, Failure> {
+    let saved = draft(path, args.to.extension(), sources).and_then(|(mut draft, target)| {
+        write(&mut Interruptible(draft.as_file_mut(), interrupt))?;
+        draft.as_file().sync_all()?;
+        Ok(draft.persist(target)?)
+    });
+    match saved {
+        Ok(_) => Ok(Status::Success),
+        Err(_) if interrupt.is_requested() => Ok(give_up(args, "interrupted".into(), None)),
+        Err(error) => Err(cannot_save(args, path, &error)),
+    }
 }
 
 fn write(args: &ExportArgs, graph: &StateGraph, output: impl Write) -> io::Result<()> {
     let mut output = BufWriter::with_capacity(1 << 16, output);
     match args.to {
         Format::Aut => graph::aut(&mut output, graph, args.model.language() == Language::Aut),
-        Format::Dot => graph::dot(&mut output, graph, args.values),
+        _ => graph::dot(&mut output, graph, args.values),
     }?;
     output.flush()
 }
