@@ -15,6 +15,8 @@ pub(crate) struct Envelope {
 }
 
 pub(crate) const TRAIL: Envelope = Envelope { signature: b"GimletTr", version: 1 };
+/// For a fair transition system, the same body and then its values.
+pub(crate) const TRAIL_WITH_VALUES: Envelope = Envelope { version: 2, ..TRAIL };
 
 pub(crate) enum Unreadable {
     OtherKind,

@@ -8,12 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Model;
 use super::relational::RunValues;
-use crate::envelope::{Envelope, TRAIL, Unreadable};
+use crate::envelope::{TRAIL, TRAIL_WITH_VALUES, Unreadable};
 use crate::lang::{Language, Source, SourceFile};
 use crate::system::Violation;
-
-/// For a fair transition system, the same body and then its values.
-const TRAIL_WITH_VALUES: Envelope = Envelope { version: 2, ..TRAIL };
 
 /// A process, and the position of its transition among those of the place where it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

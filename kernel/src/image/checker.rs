@@ -89,6 +89,7 @@ impl<'a> Checker<'a> {
             }
             Verdict::Holds
                 if self.decided.is_none()
+                    && image.rules().is_none()
                     && row.kind != ClaimKind::Safety
                     && self.subject.machine.met_divergence(self.search.scratch()) =>
             {

@@ -4,15 +4,15 @@
 
 use core::fmt;
 
-use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::action::Position;
 use super::subject::Subject;
-use super::{Action, Move};
-use crate::envelope::{FRAME_LEN, TRAIL};
+use super::writer::Writer;
+use super::{Action, Move, StepError, Stepper};
+use crate::envelope::{FRAME_LEN, TRAIL, TRAIL_WITH_VALUES};
 use crate::memory::{Stack, Workspace};
-use crate::model::machine::Machine;
+use crate::model::rules::Watch;
 use crate::search::Witness;
 use crate::system::{Label, Violation};
 
@@ -39,8 +39,14 @@ pub struct ShortBuffer {
     pub needed: usize,
 }
 
-/// Receives an action, the state that it leaves, and whether it is known to lie on the cycle.
-type Visit<'v> = dyn FnMut(Action, &[u8], bool, &mut Workspace) + 'v;
+/// An edge of the run: an action, or with `None` the choice of the initial state.
+struct Turn<'t> {
+    action: Option<Action>,
+    before: &'t [u8],
+    after: &'t [u8],
+    /// As far as the search knew.
+    is_on_cycle: bool,
+}
 
 impl<'a> Counterexample<'a> {
     pub(super) fn new(
@@ -51,9 +57,10 @@ impl<'a> Counterexample<'a> {
     ) -> Option<Self> {
         let mut found = Self { subject, kind, witness, remains, actions: 0, cycle_start: None };
         let (mut actions, mut stem, mut marks) = (0, 0, Stack::default());
-        let is_whole = found.transcribe(&mut |action, state, is_on_cycle, workspace| {
+        let is_whole = found.transcribe(&mut |Turn { action, before, is_on_cycle, .. }, workspace| {
+            let Some(action) = action else { return };
             if witness.cycle_start.is_some() && marks.len() == actions {
-                _ = marks.push(workspace, xxh3_64(state) ^ action.choice);
+                _ = marks.push(workspace, xxh3_64(before) ^ action.choice);
             }
             (actions, stem) = (actions + 1, stem + usize::from(!is_on_cycle));
         });
@@ -68,24 +75,36 @@ impl<'a> Counterexample<'a> {
 
     /// `None` if the labels are not a run of the model. A claim's own moves are dropped.
     #[inline(never)]
-    fn transcribe(&mut self, visit: &mut Visit) -> Option<()> {
-        let searched = &self.subject.machine;
-        let stepwise = Machine { fuses: false, ..*searched };
-        let (labels, workspace, [scratch, state, spare]) = &mut self.remains;
-        let mut position = Position { scratch, buffer: state, spare, len: None };
+    fn transcribe(&mut self, visit: &mut dyn FnMut(Turn, &mut Workspace)) -> Option<()> {
+        let (image, searched) = (self.subject.property.image, self.subject.system());
+        let (labels, workspace, [scratch, buffer, spare]) = &mut self.remains;
+        let mut position =
+            Position { image, capacity: self.subject.machine.capacity, scratch, buffer, spare, len: None };
         for index in 0..labels.len() {
             let label = labels.get(workspace, index);
             if !label.moves_system() {
                 continue;
             }
             let is_on_cycle = self.witness.cycle_start.is_some_and(|start| index >= start);
-            let (mut choice, mut owed) = (Some(label.choice), position.peek(searched, Some(label.choice))?.0.cost);
+            let mut choice = Some(label.choice);
+            let mut owed = position.peek_in(searched, choice, 0)?.0.cost;
             loop {
-                let (edge, target) = position.peek(&stepwise, choice.take())?;
+                let (edge, target) = position.peek(choice.take(), 0)?;
+                let before = position.len.map(|len| &position.buffer[..len]);
+                let after = match (target, image.rules()) {
+                    (None, Some(rules)) => {
+                        // A step that faults has picked its values all the same.
+                        let machine = rules.machine(Watch::Runtime);
+                        let (_, picked) = machine.outcome(before, edge.choice, position.scratch)?;
+                        position.spare[..picked.len()].copy_from_slice(picked);
+                        picked.len()
+                    }
+                    _ => target.unwrap_or(0),
+                };
                 // An edge that resumes a long sequence costs nothing, and is no action.
-                if position.len.is_some() && edge.cost > 0 {
-                    let action = Action::new(&searched.program, position.state(), edge.choice);
-                    visit(action, position.state(), is_on_cycle, workspace);
+                if before.is_none() || edge.cost > 0 {
+                    let (action, after) = (before.map(|it| image.action(it, edge.choice)), &position.spare[..after]);
+                    visit(Turn { action, before: position.state(), after, is_on_cycle }, workspace);
                 }
                 let Some(len) = target else { return Some(()) };
                 position.advance(len);
@@ -96,6 +115,17 @@ impl<'a> Counterexample<'a> {
             }
         }
         Some(())
+    }
+
+    /// Visits the turns that are left once a lasso is tightened.
+    fn for_each_turn(&mut self, visit: &mut dyn FnMut(Turn)) {
+        let mut left = self.actions + 1;
+        self.transcribe(&mut |turn, _| {
+            if left > 0 {
+                left -= 1;
+                visit(turn);
+            }
+        });
     }
 
     /// How the property fails.
@@ -125,15 +155,18 @@ impl<'a> Counterexample<'a> {
         steps
     }
 
-    /// Visits the actions in order. A [`Stepper`](super::Stepper) can take them.
+    /// Visits the actions in order. A [`Stepper`] can take them, after [`Self::rewind`].
     pub fn for_each(&mut self, visit: &mut dyn FnMut(Action)) {
-        let mut left = self.actions;
-        self.transcribe(&mut |action, _, _, _| {
-            if left > 0 {
-                left -= 1;
-                visit(action);
-            }
-        });
+        self.for_each_turn(&mut |turn| turn.action.into_iter().for_each(&mut *visit));
+    }
+
+    /// Puts a stepper of the same image in the state where this run starts.
+    ///
+    /// # Errors
+    /// If the stepper has no such state.
+    pub fn rewind(&self, stepper: &mut Stepper) -> Result<(), StepError> {
+        let (labels, workspace, _) = &self.remains;
+        stepper.start(Some(labels.get(workspace, 0).choice), 0)
     }
 
     /// Writes a file that `gimlet replay` accepts, and returns the part of the buffer that it takes: as a rule three
@@ -143,21 +176,33 @@ impl<'a> Counterexample<'a> {
     /// If the buffer is too short. An empty one is a way to learn the length.
     pub fn write_trail<'b>(&mut self, buffer: &'b mut [u8]) -> Result<&'b [u8], ShortBuffer> {
         let (mut writer, property) = (Writer { buffer, len: FRAME_LEN }, self.subject.property);
+        let rules = property.image.rules();
         writer.bytes(property.image.trail_prefix);
         writer.number(property.name().len());
         writer.bytes(property.name().as_bytes());
         writer.number(self.kind as usize);
-        writer.number(self.subject.fair.into());
+        writer.number((self.subject.fair && rules.is_none()).into());
         writer.number(self.actions);
         self.for_each(&mut |action| {
-            writer.pick(action.mover);
+            write_move(&mut writer, action.mover);
             writer.number(action.receiver.is_some().into());
-            action.receiver.inspect(|&receiver| writer.pick(receiver));
+            action.receiver.inspect(|&receiver| write_move(&mut writer, receiver));
         });
         writer.number(self.cycle_start.is_some().into());
         self.cycle_start.inspect(|&start| writer.number(start));
+        if let Some(rules) = rules {
+            let mut picked = 0;
+            self.for_each(&mut |action| picked += rules.modified_by(action.mover.option).count());
+            self.for_each_turn(&mut |Turn { action, after, .. }| match action {
+                Some(action) => rules.modified_by(action.mover.option).for_each(|slot| slot.write(&mut writer, after)),
+                None => {
+                    rules.write_initial(&mut writer, after);
+                    writer.number(picked);
+                }
+            });
+        }
         let trail = writer.buffer.get_mut(..writer.len).ok_or(ShortBuffer { needed: writer.len })?;
-        TRAIL.frame(trail);
+        if rules.is_some() { TRAIL_WITH_VALUES } else { TRAIL }.frame(trail);
         Ok(trail)
     }
 }
@@ -175,35 +220,9 @@ fn tightened(mark: &dyn Fn(usize) -> u64, mut stem: usize, len: usize) -> (usize
     (stem, stem + period)
 }
 
-/// Writes `postcard` values while they fit, and counts their bytes regardless.
-struct Writer<'b> {
-    buffer: &'b mut [u8],
-    len: usize,
-}
-
-impl Writer<'_> {
-    fn bytes(&mut self, bytes: &[u8]) {
-        let end = self.len.saturating_add(bytes.len());
-        if let Some(room) = self.buffer.get_mut(self.len..end) {
-            room.copy_from_slice(bytes);
-        }
-        self.len = end;
-    }
-
-    /// A length, an integer, a `bool` and the tag of an enum all have this form.
-    #[inline(never)]
-    fn number(&mut self, number: usize) {
-        self.value(&number);
-    }
-
-    fn value(&mut self, value: &impl Serialize) {
-        self.bytes(postcard::to_slice(value, &mut [0; 10]).unwrap_or_default());
-    }
-
-    fn pick(&mut self, Move { pid, option, .. }: Move) {
-        self.bytes(&[pid]);
-        self.number(option as usize);
-    }
+fn write_move(writer: &mut Writer, Move { pid, option, .. }: Move) {
+    writer.bytes(&[pid]);
+    writer.number(option as usize);
 }
 
 impl fmt::Debug for Counterexample<'_> {

@@ -5,6 +5,9 @@
 //! that order, each at the next multiple of [`ALIGNMENT`]. A section is an array of little-endian rows, and one that
 //! is missing is empty.
 
+// Only the compiler builds most of these values. A device casts them from bytes.
+#![cfg_attr(not(feature = "alloc"), allow(dead_code))]
+
 use bytemuck::{CheckedBitPattern, NoUninit, Pod, Zeroable};
 
 use super::LoadError;
@@ -49,6 +52,15 @@ pub(crate) enum Tag {
     Gauges = 24,
     PropositionGauges = 25,
 
+    RuleHeader = 26,
+    RuleCode = 27,
+    RuleMoves = 28,
+    RuleLevels = 29,
+    RulePropositions = 30,
+    Slots = 31,
+    Modifications = 32,
+    Modified = 33,
+
     Statements = 128,
     Variables = 129,
     Dimensions = 130,
@@ -57,7 +69,7 @@ pub(crate) enum Tag {
 
 impl Tag {
     /// The last that a reader must understand.
-    const LAST_REQUIRED: u8 = Self::PropositionGauges as u8;
+    const LAST_REQUIRED: u8 = Self::Modified as u8;
     /// From here on, a reader passes over what it does not know.
     const FIRST_OPTIONAL: u8 = 128;
 }
@@ -150,6 +162,8 @@ pub(crate) enum ClaimKind {
     TooLarge,
     /// Its claim changes what the system reads.
     Interferes,
+    /// That it comes to a state where the proposition `entry` is false.
+    Invariant,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern, NoUninit)]
@@ -171,7 +185,7 @@ pub(crate) struct PropertyRow {
     pub states: Span,
     pub moves: Span,
     pub tests: Span,
-    /// Where a written claim starts.
+    /// Where a written claim starts, or the proposition of an invariant.
     pub entry: u32,
     pub kind: ClaimKind,
     pub listing: Listing,
@@ -238,4 +252,26 @@ pub(crate) struct VariableRow {
     pub is_stored: bool,
     pub is_unsigned: bool,
     pub padding: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern, NoUninit)]
+#[repr(u8)]
+pub(crate) enum Sort {
+    Bool,
+    Int,
+    Real,
+}
+
+/// Where a variable of a fair transition system lies in a state.
+#[derive(Clone, Copy, Debug, CheckedBitPattern, NoUninit)]
+#[repr(C)]
+pub(crate) struct SlotRow {
+    pub word: u32,
+    /// Unless `bits` is 0, so many from `shift` up hold the value less this.
+    pub low: i32,
+    pub shift: u8,
+    pub bits: u8,
+    /// Its own, or that of its cells.
+    pub sort: Sort,
+    pub is_array: bool,
 }

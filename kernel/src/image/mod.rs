@@ -33,9 +33,11 @@ mod counterexample;
 pub(crate) mod format;
 mod names;
 mod property;
+mod rules;
 mod stepper;
 mod subject;
 pub(crate) mod verify;
+mod writer;
 
 use core::fmt;
 
@@ -47,11 +49,14 @@ use self::names::Names;
 pub use self::names::Statement;
 use self::property::Claims;
 pub use self::property::Property;
+use self::rules::Rules;
 pub use self::stepper::{StepError, Stepper};
 use self::verify::Processes;
 #[cfg(feature = "alloc")]
 pub use crate::check::image::{Check, Keep, Outline, OwnedImage, compile};
 use crate::model::machine::Machine;
+use crate::model::rules::Watch;
+use crate::system::TransitionSystem;
 
 /// Like [`include_bytes!`], but at an address that [`Image::load`] accepts.
 ///
@@ -96,12 +101,17 @@ pub enum LoadError {
     /// Images run in place, and so only on little-endian processors.
     #[error("images need a little-endian processor")]
     BigEndian,
+    /// It is of a fair transition system, and the kernel was built without its feature `fts`.
+    #[error("the image is of a fair transition system, which needs the kernel's feature `fts`")]
+    NeedsFts,
 }
 
 /// A model and its properties, validated and ready to run. It borrows the bytes and copies none.
 #[derive(Clone, Copy)]
 pub struct Image<'a> {
     processes: Processes<'a>,
+    /// For a fair transition system, which has no processes.
+    rules: Option<Rules<'a>>,
     claims: Claims<'a>,
     names: Names<'a>,
     trail_prefix: &'a [u8],
@@ -128,13 +138,18 @@ impl<'a> Image<'a> {
     /// If the bytes are not exactly one whole image, in a known format and at an aligned address.
     pub fn load(bytes: &'a [u8]) -> Result<Self, LoadError> {
         let sections = Sections::open(bytes)?;
+        if !cfg!(feature = "fts") && !sections.bytes(Tag::RuleHeader).is_empty() {
+            return Err(LoadError::NeedsFts);
+        }
         let (image, contexts) = Self::read(&sections).ok_or(LoadError::Invalid("the rows of a table"))?;
-        verify::verify(&image.processes, &image.claims, contexts, bytes.len())?;
+        verify::verify(&image.processes, &image.claims, contexts, image.rules().is_some(), bytes.len())?;
         Ok(image)
     }
 
     fn read(sections: &Sections<'a>) -> Option<(Self, &'a [Context])> {
+        let has_rules = cfg!(feature = "fts") && !sections.bytes(Tag::RuleHeader).is_empty();
         let image = Self {
+            rules: if has_rules { Some(Rules::read(sections)?) } else { None },
             processes: Processes::read(sections)?,
             claims: Claims::read(sections)?,
             names: Names::read(sections)?,
@@ -148,18 +163,28 @@ impl<'a> Image<'a> {
 
     /// The bytes in the initial state.
     pub fn state_len(&self) -> usize {
-        self.processes.program.header.initial_len as usize
+        self.rules_len().unwrap_or(self.processes.program.header.initial_len as usize)
     }
 
     /// The bytes in the longest state, which differs if the model starts processes as it runs.
     pub fn max_state_len(&self) -> usize {
-        self.processes.program.header.max_len as usize
+        self.rules_len().unwrap_or(self.processes.program.header.max_len as usize)
     }
 
     /// The smallest workspace in which the search for each property can store a state. Every further state takes
     /// more, and how many there are only a check can tell.
     pub fn min_workspace(&self) -> usize {
         self.min_workspace as usize
+    }
+
+    /// Without the feature this is always `None`, so that firmware links only the interpreter that it needs.
+    #[inline(always)]
+    fn rules(&self) -> Option<&Rules<'a>> {
+        self.rules.as_ref().filter(|_| cfg!(feature = "fts"))
+    }
+
+    fn rules_len(&self) -> Option<usize> {
+        self.rules().map(|rules| rules.machine(Watch::Nothing).max_state_len())
     }
 
     fn machine(&self) -> Machine<'a> {

@@ -18,7 +18,7 @@ pub(super) struct Names<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Statement<'a> {
-    /// The name of the process type that contains it.
+    /// The name of the process type that contains it, or of a transition with its arguments.
     pub process: &'a str,
     /// The file's name.
     pub file: &'a str,
@@ -52,6 +52,11 @@ impl<'a> Names<'a> {
     #[inline(never)]
     pub fn text(&self, span: Span) -> &'a str {
         self.text.get(span.range()).unwrap_or_default()
+    }
+
+    /// The number of the variable with just this name.
+    pub fn position(&self, name: &str) -> Option<u32> {
+        self.variables.iter().position(|variable| self.text(variable.name) == name).map(|position| position as u32)
     }
 
     /// The value of a cell, such as `flash[1].word[0]`, among the bytes of its owner.

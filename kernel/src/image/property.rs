@@ -69,7 +69,7 @@ impl Image<'_> {
 }
 
 impl<'a> Property<'a> {
-    /// What reports call it: `safety`, `never`, `accept`, `progress`, or its name in the source.
+    /// What reports call it: `safety`, `never`, `accept`, `progress`, `runtime`, or its name in the source.
     pub fn name(&self) -> &'a str {
         self.image.names.text(self.row.name)
     }

@@ -5,6 +5,7 @@
 use super::format::ClaimKind;
 use super::{CheckOptions, Property};
 use crate::model::machine::{Ignored, Machine, WrittenClaim};
+use crate::model::rules::{RuleMachine, Watch};
 use crate::search::Goal;
 use crate::system::{Automaton, Claim, Endings, Product, TransitionSystem};
 
@@ -17,6 +18,7 @@ enum Watcher<'a> {
 pub(super) struct Subject<'a> {
     pub property: Property<'a>,
     pub machine: Machine<'a>,
+    rules: Option<RuleMachine<'a>>,
     watcher: Option<Watcher<'a>>,
     pub budget: usize,
     /// As it was asked for, which a trail records.
@@ -41,7 +43,23 @@ impl<'a> Subject<'a> {
         };
         let assertions = options.ignore_assertions || watcher.is_some();
         machine.ignored = Ignored { deadlocks: options.ignore_deadlocks, assertions, ..Ignored::default() };
-        Self { property, machine, watcher, budget, fair: options.fair }
+        let watch = match row.kind {
+            ClaimKind::Safety => Watch::Runtime,
+            ClaimKind::Invariant => Watch::Invariant(row.entry),
+            _ => Watch::Nothing,
+        };
+        // Rules bring their own fairness, whatever the options say.
+        let rules =
+            image.rules().map(|it| RuleMachine { is_fair: property.goal() != Goal::Faults, ..it.machine(watch) });
+        Self { property, machine, rules, watcher, budget, fair: options.fair }
+    }
+
+    /// Without the claim.
+    pub fn system(&self) -> &dyn TransitionSystem {
+        match &self.rules {
+            Some(rules) if cfg!(feature = "fts") => rules,
+            _ => &self.machine,
+        }
     }
 
     pub fn with_system<T>(&self, use_system: impl FnOnce(&dyn TransitionSystem) -> T) -> T {
@@ -51,8 +69,8 @@ impl<'a> Subject<'a> {
                 Watcher::Automaton(claim) => claim,
                 Watcher::Written(claim) => claim,
             };
-            Product { system: &self.machine, claim, endings }
+            Product { system: self.system(), claim, endings }
         });
-        use_system(product.as_ref().map_or(&self.machine as &dyn TransitionSystem, |product| product))
+        use_system(product.as_ref().map_or(self.system(), |product| product))
     }
 }

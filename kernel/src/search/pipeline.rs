@@ -1,12 +1,16 @@
 //! The stages from a first step to a verdict: find, retrace, replay, shorten.
 //!
 //! Verdicts are made here and nowhere else.
+//!
+//! A stage is large, so each is built in a function that is never inlined. Its copy is then off the stack before the
+//! deep calls into the system, which firmware relies on.
 
 mod remains;
 
 use super::bitstate::Coverage;
 use super::context::{Context, Tally};
 use super::eda::{Generation, Grams};
+use super::finder::HAS_BITSTATE;
 use super::path::{Inconsistent, Path, Retrace};
 use super::portfolio::{Finding, Portfolio};
 use super::shorten::{Effort, Shortener};
@@ -119,6 +123,7 @@ impl Pipeline {
         self.pauses && matches!(&self.stage, Stage::Finding(portfolio) if portfolio.is_full)
     }
 
+    #[cfg(feature = "alloc")]
     pub fn portfolio(&mut self) -> Option<&mut Portfolio> {
         if let Stage::Finding(portfolio) = &mut self.stage { Some(portfolio) } else { None }
     }
@@ -149,6 +154,7 @@ impl Pipeline {
     }
 
     /// Ends the search, but first finishes replaying a counterexample that is already found.
+    #[inline(never)]
     pub fn stop(&mut self, context: &mut Context, reason: Reason) -> Verdict {
         self.settings.shorten = false;
         loop {
@@ -176,26 +182,14 @@ impl Pipeline {
             Stage::Starting if context.system.fairness().count() > Conditions::LIMIT => {
                 self.give_up(Reason::Unsupported)
             }
-            Stage::Starting => {
-                context.scratch.fill(0);
-                self.stage = Stage::Finding(Portfolio::new(&self.settings, context));
-                #[cfg(feature = "threads")]
-                if self.only_scouts {
-                    self.portfolio().into_iter().for_each(Portfolio::step_aside);
-                }
-                self.swap_grams();
-                self.grams.release(&mut context.workspace);
+            Stage::Starting if self.settings.engine == Engine::Bitstate && !HAS_BITSTATE => {
+                self.give_up(Reason::Unsupported)
             }
-            Stage::Finding(portfolio) => {
-                let finding = portfolio.run(&self.settings, context, until);
-                self.note_progress();
-                if let Some(finding) = finding {
-                    self.take_finding(finding, context);
-                }
-            }
+            Stage::Starting => self.start_finding(context),
+            Stage::Finding(_) => self.find(context, until),
             Stage::Retracing(retrace) => match retrace.step(context) {
                 Ok(None) => {}
-                Ok(Some(path)) => self.stage = Stage::Replaying(path, Walk::new(Omission::default(), u64::MAX)),
+                Ok(Some(path)) => self.start_replaying(path),
                 Err(Inconsistent) => self.give_up(Reason::Internal),
             },
             Stage::Replaying(path, walk) => match walk.step(path, context) {
@@ -218,6 +212,33 @@ impl Pipeline {
         }
     }
 
+    #[inline(never)]
+    fn start_finding(&mut self, context: &mut Context) {
+        context.scratch.fill(0);
+        self.stage = Stage::Finding(Portfolio::new(&self.settings, context));
+        #[cfg(feature = "threads")]
+        if self.only_scouts {
+            self.portfolio().into_iter().for_each(Portfolio::step_aside);
+        }
+        self.swap_grams();
+        self.grams.release(&mut context.workspace);
+    }
+
+    #[inline(never)]
+    fn find(&mut self, context: &mut Context, until: u64) {
+        let Stage::Finding(portfolio) = &mut self.stage else { return };
+        let finding = portfolio.run(&self.settings, context, until);
+        self.note_progress();
+        if let Some(finding) = finding {
+            self.take_finding(finding, context);
+        }
+    }
+
+    #[inline(never)]
+    fn start_replaying(&mut self, path: Path) {
+        self.stage = Stage::Replaying(path, Walk::new(Omission::default(), u64::MAX));
+    }
+
     fn swap_grams(&mut self) {
         if let Stage::Finding(portfolio) = &mut self.stage
             && let Some(eda) = portfolio.main.learner()
@@ -227,6 +248,7 @@ impl Pipeline {
         }
     }
 
+    #[inline(never)]
     fn take_finding(&mut self, finding: Finding, context: &mut Context) {
         self.swap_grams();
         if let Stage::Finding(portfolio) = &mut self.stage {
@@ -238,15 +260,14 @@ impl Pipeline {
             (Finding::Nothing, Some(Cut::StateSize)) => self.give_up(Reason::Memory),
             (Finding::Nothing, Some(_)) => self.give_up(Reason::Incomplete),
             (Finding::GaveUp(reason), _) => self.give_up(reason),
-            (Finding::Sampled(path), _) => {
-                self.stage = Stage::Replaying(path, Walk::new(Omission::default(), u64::MAX))
-            }
+            (Finding::Sampled(path), _) => self.start_replaying(path),
             (Finding::Counterexample { retrace, shortest }, _) => {
                 (self.stage, self.is_shortest) = (Stage::Retracing(retrace), shortest);
             }
         }
     }
 
+    #[inline(never)]
     fn start_shortening(&mut self, path: Path, context: &Context) {
         let Settings { engine, goal, shorten, .. } = self.settings;
         let spent = self.inherited_fuel.unwrap_or(context.spent);
@@ -261,10 +282,12 @@ impl Pipeline {
             (_, Engine::Bfs, Some(_)) => (turn / 4, spent.saturating_mul(8).max(last)),
             _ => (turn / 4, last),
         };
-        let shortener = Shortener::new(&path, &context.workspace, Effort { exact, turn, last }, goal);
-        self.counterexample = Some(path);
+        let path = self.counterexample.insert(path);
         let is_final = !shorten || self.is_shortest || self.hands_over;
-        if is_final { self.conclude_violated() } else { self.stage = Stage::Shortening(shortener) }
+        if is_final {
+            return self.conclude_violated();
+        }
+        self.stage = Stage::Shortening(Shortener::new(path, &context.workspace, Effort { exact, turn, last }, goal));
     }
 
     fn conclude_violated(&mut self) {

@@ -2,7 +2,7 @@
 
 use gimlet_kernel::image::{self, CheckOptions, Checker, Image, Keep};
 use gimlet_kernel::{Engine, NoIncludes, Reason, Source, SourceFile, Trail, Verdict, Violation, include_image};
-use gimlet_tests::{Files, check_model, compile, compile_source, options, source};
+use gimlet_tests::{Files, check_model, compile, compile_source, options, random_promela, source};
 
 use crate::{compiled, finish, read, trail_of};
 
@@ -10,7 +10,7 @@ const WORKSPACE: usize = 48 << 10;
 
 /// Returns the verdict on each property.
 #[track_caller]
-fn agree(source: &Source, engine: Engine, fair: bool) -> Vec<Verdict> {
+pub fn agree(source: &Source, engine: Engine, fair: bool) -> Vec<Verdict> {
     let model = compile_source(source, &mut NoIncludes);
     let owned = image::compile(source, &mut NoIncludes, Keep::Nothing).unwrap();
     let (image, mut workspace) = (owned.load().unwrap(), vec![0xA5; WORKSPACE]);
@@ -57,6 +57,13 @@ fn every_engine_agrees_with_the_host() {
         violations.map(Verdict::Violated).into_iter().chain([Verdict::Holds, Verdict::Inconclusive(Reason::Memory)])
     {
         assert!(verdicts.contains(&verdict), "nothing was {verdict:?}");
+    }
+}
+
+#[test]
+fn random_models_agree_with_the_host() {
+    for seed in 0..25 {
+        agree(&source(&random_promela(seed)), Engine::Dfs, seed % 2 == 0);
     }
 }
 

@@ -1,6 +1,8 @@
 //! Model images, against the models that they were made from.
 
 mod agreement;
+mod damage;
+mod rules;
 mod stepping;
 
 use std::fs;

@@ -4,6 +4,7 @@ mod contexts;
 mod names;
 mod outline;
 mod properties;
+mod rules;
 mod session;
 mod sources;
 mod writer;
@@ -81,12 +82,10 @@ pub fn compile(source: &Source, includes: &mut dyn Includes, keep: Keep) -> Resu
     let model = Model::compile(source, &mut recorder)?;
     let too_large =
         |what: &str| Diagnostic::error(&model.0.name, format!("the model does not fit in an image: {what}"));
-    if model.0.rules.is_some() {
-        return Err(too_large("it is a fair transition system").into());
-    }
     let (mut writer, mut warnings) = (Writer::default(), model.warnings().to_vec());
     writer.trail_prefix(&model);
     contexts::write_processes(&mut writer, &model).map_err(too_large)?;
+    rules::write(&mut writer, &model).map_err(too_large)?;
     properties::write(&mut writer, &model, &mut warnings);
     if keep >= Keep::Names {
         names::write(&mut writer, &model);

@@ -11,19 +11,21 @@ use crate::lang::Diagnostic;
 use crate::model::ir::PropertyKind;
 use crate::model::machine::INSIDE_ATOMIC_RUN;
 use crate::model::program::Span;
+use crate::model::rules::Watch;
 use crate::search::Goal;
 use crate::system::Endings;
 
 pub(super) fn write(writer: &mut Writer, model: &Model, warnings: &mut Vec<Diagnostic>) {
     let listed = Property::all(model);
-    let unlisted = [Property::Accept, Property::Progress].into_iter().filter(|it| !listed.contains(it));
+    let unlisted =
+        [Property::Accept, Property::Progress].into_iter().filter(|it| model.0.rules.is_none() && !listed.contains(it));
     for property in listed.iter().copied().chain(unlisted) {
         let (name, claim) = (property.name(model), OwnedClaim::of(model, property));
         if let Err(unfit) = claim {
             let warning = Diagnostic::warning(&model.0.name, format!("`{name}` will be inconclusive"));
             warnings.push(warning.with_help(advice::unfit(unfit)));
         }
-        let row = PropertyRow {
+        let mut row = PropertyRow {
             name: writer.text(&name),
             listing: if listed.contains(&property) { Listing::Listed } else { Listing::Unlisted },
             stutters: property.endings() == Endings::Stutter,
@@ -31,6 +33,9 @@ pub(super) fn write(writer: &mut Writer, model: &Model, warnings: &mut Vec<Diagn
             is_never_claim: matches!(property.kind(model), Some(PropertyKind::Claim(_))),
             ..write_claim(writer, claim)
         };
+        if let Watch::Invariant(proposition) = property.watch(model) {
+            (row.kind, row.entry) = (ClaimKind::Invariant, proposition);
+        }
         writer.rows(Tag::Properties, &[row]);
     }
     let endless = OwnedClaim::accepting(&in_the_limit(INSIDE_ATOMIC_RUN, true)).map(Some);

@@ -139,7 +139,10 @@ fn select<'a>(image: &'a Image, names: &[String]) -> Result<Vec<Property<'a>>, D
     for name in names {
         let bare = name.strip_prefix("ltl:").unwrap_or(name);
         let named: Vec<Property> = match name.as_str() {
-            "never" => image.properties().filter(|property| property.row.is_never_claim).collect(),
+            "never" if image.property(name).is_none() => {
+                image.properties().filter(|property| property.row.is_never_claim).collect()
+            }
+            "safety" if image.property(name).is_none() => image.properties().take(1).collect(),
             _ => image.property(name).or_else(|| image.property(bare)).into_iter().collect(),
         };
         if named.is_empty() {

@@ -44,7 +44,8 @@ impl<'a> Trace<'a> {
         let picked = exact(self.values.picked.get(self.picked..self.picked + count)?, &self.runner.stepper.budget)?;
         let choices = choices_among(model, rule, &picked)?;
         (self.steps, self.picked) = (self.steps + 1, self.picked + count);
-        self.runner.take(rule, &choices).filter(|taken| taken.picked == picked)
+        // Of a step that faults, a device knows only the values that are chosen, not those that are defined.
+        self.runner.take(rule, &choices).filter(|taken| taken.picked == picked || taken.fault.is_some())
     }
 }
 

@@ -8,17 +8,21 @@ use crate::model::program::Kind;
 use crate::system::{Automaton, AutomatonMove, Test};
 
 impl Verifier<'_> {
-    pub(super) fn claims(&self, claims: &Claims) -> Checked {
+    pub(super) fn claims(&self, claims: &Claims, has_rules: bool) -> Checked {
         // A check of no property at all would pass.
         require(!claims.properties.is_empty())?;
+        // The interpreter of rules looks its propositions up with care.
+        let propositions = if has_rules { usize::MAX } else { self.program.propositions.len() };
         claims.properties.iter().try_for_each(|row| match row.kind {
-            ClaimKind::Automaton => self.automaton(claims.automaton(row)?),
+            ClaimKind::Automaton => self.automaton(claims.automaton(row)?, propositions),
+            ClaimKind::Written if has_rules => None,
+            ClaimKind::Invariant => require(has_rules),
             ClaimKind::Written => self.written(row, claims.standings.get(row.states.range())?),
             ClaimKind::Safety | ClaimKind::TooLarge | ClaimKind::Interferes => Some(()),
         })
     }
 
-    fn automaton(&self, Automaton { states, moves, tests }: Automaton) -> Checked {
+    fn automaton(&self, Automaton { states, moves, tests }: Automaton, propositions: usize) -> Checked {
         self.spend(states.len() + moves.len() + tests.len())?;
         require(!states.is_empty())?;
         for state in states {
@@ -30,7 +34,7 @@ impl Verifier<'_> {
             require(has_target && is_below(guard, tests.len()))?;
         }
         for (index, &Test { proposition, if_true, if_false }) in tests.iter().enumerate() {
-            let exists = (proposition as usize) < self.program.propositions.len() || proposition >= INSIDE_ATOMIC_RUN;
+            let exists = (proposition as usize) < propositions || proposition >= INSIDE_ATOMIC_RUN;
             require(exists && is_below(if_true, index) && is_below(if_false, index))?;
         }
         Some(())

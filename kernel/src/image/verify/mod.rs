@@ -80,13 +80,14 @@ pub(super) fn verify(
     processes: &Processes,
     claims: &Claims,
     contexts: &[Context],
+    has_rules: bool,
     len: usize,
 ) -> Result<(), LoadError> {
     let entry = |address, given| code::can_enter(processes.program.code, contexts, address, given);
     let verifier = Verifier::new(processes, &entry, len.saturating_mul(WORK_PER_BYTE));
     verifier.tables()?;
     verifier.code(contexts).ok_or(LoadError::Invalid("its code"))?;
-    verifier.claims(claims).ok_or(LoadError::Invalid("its properties"))
+    verifier.claims(claims, has_rules).ok_or(LoadError::Invalid("its properties"))
 }
 
 impl<'v> Verifier<'v> {

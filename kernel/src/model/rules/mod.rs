@@ -7,7 +7,7 @@ mod choose;
 #[cfg(feature = "alloc")]
 pub(crate) mod compile;
 mod execute;
-mod ratio;
+pub(crate) mod ratio;
 pub(crate) mod tables;
 
 use core::ops::{ControlFlow, Range};

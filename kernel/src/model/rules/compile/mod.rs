@@ -41,6 +41,12 @@ pub(crate) struct RuleCode {
 }
 
 impl RuleCode {
+    /// For each variable, its sort, its first register, and the `low`, `shift` and `bits` of its field or else zeros.
+    pub fn slots(&self) -> impl Iterator<Item = (Sort, u32, (i32, u8, u8))> {
+        let slots = self.layout.slots.iter();
+        slots.map(|slot| (slot.sort, slot.word, slot.field.map_or((0, 0, 0), |it| (it.low, it.shift, it.bits))))
+    }
+
     pub fn tables(&self) -> Tables<'_> {
         let Self { header, code, moves, levels, propositions, .. } = self;
         Tables { header, code, moves, levels, propositions }
