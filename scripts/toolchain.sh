@@ -32,6 +32,11 @@ cargo_for() {
     )
 }
 
+# cross_dir TARGET names the folder in which cargo_for has built.
+cross_dir() {
+    if has_target "$1"; then echo target/cross; else echo target/cross-conda; fi
+}
+
 has_rust() {
     cargo fmt --version &>/dev/null && cargo clippy --version &>/dev/null
 }
