@@ -82,3 +82,11 @@ fn a_graph_is_checked_replayed_and_simulated() {
     assert_eq!(piped.exits(1).first_result()["trace"][3]["changes"], json!([{"name": "state", "value": "7"}]));
     sandbox.run("check v.AUT --ltl <>true").refuses("deadlocks only");
 }
+
+#[test]
+fn a_graph_that_cannot_be_listed_is_not_exported() {
+    let sandbox = Sandbox::new();
+    sandbox.write("open", "Transition System local x : nat");
+    let run = sandbox.run("export open --lang fts --to dot").exits(3);
+    assert!(run.stdout.is_empty() && run.stderr.contains("give the variables ranges"));
+}

@@ -86,3 +86,29 @@ fn only_a_new_counterexample_replaces_a_trail() {
     sandbox.run("replay race.pml out/bug.trail").exits(1);
     assert_eq!(sandbox.list("out"), ["bug.trail"]);
 }
+
+const PURSE: &str = "Transition System purse
+macro FULL = 2
+local coins : [0..FULL] where coins > 0
+local open : bool where !open
+Transition unzip: enable !open assign open := true
+Transition spend[fee : [0..1]]: enable open modvar coins modrel coins' < coins - fee
+Transition find: enable coins = 0 assign coins := coins + 3
+Invariant solvent: coins > 0
+";
+
+#[test]
+fn a_transition_system_is_checked_replayed_simulated_and_exported() {
+    let sandbox = Sandbox::new();
+    sandbox.write("purse.fts", PURSE);
+    let result =
+        sandbox.run("check purse.fts --engine bfs --property solvent --json --trail t").exits(1).first_result();
+    assert_eq!((&result["kind"], &result["steps"]), (&"invariant".into(), &2.into()));
+    assert_eq!((&result["initial"][0]["value"], &result["trace"][1]["transition"]), (&"1".into(), &"spend[0]".into()));
+    sandbox.run("check purse.fts --engine bfs --property runtime -DFULL=3").exits(0);
+    let replayed = sandbox.run("replay purse.fts t").exits(1).stdout;
+    assert!(["coins = 1, open = false", "spend[0]", "(chooses coins = 0)"].iter().all(|it| replayed.contains(it)));
+    assert!(sandbox.run("simulate purse.fts --seed 1").exits(1).stdout.contains("invariant `solvent` is false"));
+    // Five states, and one more that leads to the two initial ones.
+    assert!(sandbox.run("export purse.fts --to aut").exits(0).stdout.starts_with("des (5, 9, 6)\n"));
+}

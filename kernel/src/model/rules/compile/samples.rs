@@ -50,8 +50,8 @@ impl Samples {
 
     fn add(&mut self, terms: &mut Terms, function: Function, applications: &[Term]) -> Fallible<usize> {
         let (sorts, result) = terms.signature(function);
-        let mut parameters = Vec::new();
-        for sort in sorts.to_vec() {
+        let (sorts, mut parameters) = (sorts.to_vec(), Vec::new());
+        for sort in sorts {
             parameters.push(terms.symbol(Domain::Any(sort.into()))?);
         }
         let style = self.hide(terms, Domain::Range(Number::ZERO, (STYLES - 1).into()))?;
