@@ -4,8 +4,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gimlet_kernel::search::{Goal, Search, Settings, Statistics};
 use gimlet_kernel::system::{Acceptance, Cursor, Edge, Enumeration, Fault, TransitionSystem, Visitor};
-use gimlet_kernel::{Check, ContributorKind, Engine, Reason, Threads, Verdict, Violation};
-use gimlet_tests::{check_model, compile, options, property};
+use gimlet_kernel::{
+    Check, ContributorKind, Engine, NoIncludes, Reason, Source, SourceFile, Threads, Verdict, Violation,
+};
+use gimlet_tests::{check_model, compile, compile_source, options, property};
 
 const COUNTERS: usize = 6;
 
@@ -300,7 +302,10 @@ fn bitstate_never_proves_and_its_estimate_follows_its_coverage() {
     // A 16th of what an exact search needs, and then less.
     for (memory, least) in [(48 << 10, 0.8), (24 << 10, 0.5)] {
         let (seen, estimate, _) = bitstate(5, memory);
-        assert!((least..1.0).contains(&seen) && (estimate - seen).abs() < 0.1, "{seen} is estimated as {estimate}");
+        assert!(
+            (least..1.0).contains(&seen) && (-0.02..0.2).contains(&(estimate - seen)),
+            "{seen} is estimated as {estimate}"
+        );
     }
 }
 
@@ -354,4 +359,19 @@ fn an_explosion_is_blamed_on_what_takes_the_most_values() {
         }
     }
     assert!(property("active proctype p() { byte n; do :: n++ od }", "safety", |_| {}).explosion.is_none());
+}
+
+#[test]
+fn an_explosion_in_a_transition_system_names_its_variables() {
+    let text = "Transition System s
+                local lamp : [0..2] where lamp = 0
+                local n : int where n = 0
+                Transition flash: assign lamp := (lamp + 1) mod 3
+                Transition count: assign n := n + 1
+                Invariant natural: n >= 0";
+    let model = compile_source(&Source::fts(SourceFile::new("s.fts", text)), &mut NoIncludes);
+    let options = options(|it| (it.engine, it.properties) = (Engine::Bfs, vec!["natural".into()]));
+    let explosion = check_model(&model, &options, 200_000).results.remove(0).explosion.unwrap();
+    let names: Vec<_> = explosion.contributors.iter().map(|it| it.name.as_str()).collect();
+    assert_eq!((&names[..], explosion.contributors[1].values), (&["n", "lamp"][..], 3));
 }

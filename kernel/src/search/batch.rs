@@ -5,6 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::codes::Codes;
 use super::dictionary::same;
 use super::recent::Recent;
 use super::store::{StateId, Tables};
@@ -99,6 +100,8 @@ pub(super) struct Batch<'a> {
     /// Drops targets that were in an earlier batch, if the engine lends one. Its table is the engine's to keep.
     recent: Recent,
     recent_table: &'a mut [u8],
+    /// Kept by the one store that packs its states.
+    pub code_table: &'a mut [u8],
     /// The edges that were pushed, dropped or not, and whether each after an initial one was a single step.
     pub edges: usize,
     pub is_stepwise: bool,
@@ -120,6 +123,7 @@ impl<'a> Batch<'a> {
         let (entries, slack) = Self::shape(budget);
         entries * (size_of::<Entry>() + PARTS * size_of::<Top>())
             + Recent::table_len(budget)
+            + Codes::table_len(budget)
             + slack
             + tree::buffer_len(max_state_len)
     }
@@ -127,6 +131,7 @@ impl<'a> Batch<'a> {
     pub fn new(budget: usize, max_state_len: usize, scratch: &'a mut [u8]) -> Self {
         let (entries, slack) = Self::shape(budget);
         let (scratch, recent_table) = scratch.split_at_mut(scratch.len() - Recent::table_len(budget));
+        let (scratch, code_table) = scratch.split_at_mut(scratch.len() - Codes::table_len(budget));
         let (tops, scratch) = scratch.split_at_mut(entries * PARTS * size_of::<Top>());
         let (entries, bytes) = scratch.split_at_mut(entries * size_of::<Entry>());
         let (entries, tops) = (bytemuck::cast_slice_mut(entries), bytemuck::cast_slice_mut(tops));
@@ -138,6 +143,7 @@ impl<'a> Batch<'a> {
             bytes,
             recent: Recent::default(),
             recent_table,
+            code_table,
             edges: 0,
             is_stepwise: true,
             len: 0,
@@ -191,7 +197,9 @@ impl<'a> Batch<'a> {
             return;
         }
         let (mut key, mut tops, mut kept) = (Key::NONE, [NO_NODE; PARTS], state.len());
-        if state.len() <= self.max_whole_len {
+        if let Some(packed) = tables.pack(self.code_table, state) {
+            key = packed;
+        } else if state.len() <= self.max_whole_len {
             key = if target.is_some() { Key::whole(buffer, state.len()) } else { Key::NONE };
         } else if let Some(Folded { parts, top_len, end }) = like.fold(buffer, state.len(), |node| tables.number(node))
         {

@@ -49,12 +49,14 @@ pub(super) struct Expansion {
     pub state: StateId,
     cursor: Cursor,
     any_edge: bool,
+    /// Of the state, which stays in [`Context::state`] for the rest of the step.
+    pub len: u32,
 }
 
 impl Expansion {
     #[inline(always)]
     pub fn of(state: StateId) -> Self {
-        Self { state, cursor: Cursor::default(), any_edge: false }
+        Self { state, cursor: Cursor::default(), any_edge: false, len: 0 }
     }
 
     #[inline(always)]
@@ -78,7 +80,7 @@ impl Expansion {
         spent: &mut u64,
         tally: &mut Tally,
     ) -> Expanded {
-        let Self { state: parent, cursor, any_edge } = self;
+        let Self { state: parent, cursor, any_edge, len } = self;
         let unfolded = if *parent == StateId::ROOT { Unfolded::default() } else { tables.unfold(*parent, buffer) };
         let state = (*parent != StateId::ROOT).then(|| unfolded.state());
         let selective = cursor.is_selective() && state.is_some_and(|state| !system.is_transient(state));
@@ -95,7 +97,7 @@ impl Expansion {
         *spent += u64::from(core::mem::take(&mut cursor.wasted));
         *any_edge |= batch.edges > before;
         let Some(state) = state else { return finish(end, tally) };
-        *spent += 1 + state.len() as u64 / 128;
+        (*spent, *len) = (*spent + 1 + state.len() as u64 / 128, state.len() as u32);
         tally.transitions += (batch.edges - before) as u64;
         let stuck = end == Enumeration::Complete && !*any_edge && (!selective || has_ended(system, state, scratch));
         if stuck && !system.is_valid_end(state, scratch) { Expanded::Deadlock } else { finish(end, tally) }

@@ -79,11 +79,12 @@ impl Dfs {
         let Some(expansion) = &mut self.paused else { return Ok(Status::Running) };
         let (state, is_start) = (expansion.state, expansion.is_at_start());
         let expanded = context.expand_alone(&mut self.store, expansion, &mut self.tally);
+        let len = expansion.len as usize;
         if expanded == Expanded::Deadlock {
             return self.found(&mut context.workspace, Ending::Deadlock);
         }
         if is_start && state != StateId::ROOT && self.seed.is_none() {
-            self.note_acceptance(context, state);
+            self.note_acceptance(context, len);
         }
         self.examine_batch(context, expanded)
     }
@@ -124,8 +125,8 @@ impl Dfs {
     }
 
     /// Records in the top frame what the system says of its state, which was just expanded.
-    fn note_acceptance(&mut self, context: &mut Context, state: StateId) {
-        let acceptance = context.system.acceptance(&context.state[..self.store.len_of(&context.workspace, state)]);
+    fn note_acceptance(&mut self, context: &mut Context, len: usize) {
+        let acceptance = context.system.acceptance(&context.state[..len]);
         if acceptance == Acceptance::Never {
             return;
         }

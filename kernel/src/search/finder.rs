@@ -10,6 +10,7 @@ use super::dfs::Dfs;
 use super::eda::{Eda, Grams};
 use super::heuristic::Heuristic;
 use super::path::Status;
+use super::store::Store;
 use super::{Goal, Settings};
 use crate::memory::{Full, Workspace};
 use crate::system::Engine;
@@ -84,14 +85,13 @@ impl Finder {
         matches!(self, Self::Bitstate(search) if search.has_found())
     }
 
-    #[cfg(feature = "alloc")]
-    pub fn store(&self) -> Option<&super::store::Store> {
+    pub fn store(&mut self) -> Option<&mut Store> {
         match self {
-            Self::Bfs(search) => Some(&search.store),
-            Self::Cheapest(search) => Some(&search.store),
-            Self::Dfs(search) => Some(&search.store),
-            Self::Components(search) => Some(&search.store),
-            Self::AStar(search) => Some(&search.store),
+            Self::Bfs(search) => Some(&mut search.store),
+            Self::Cheapest(search) => Some(&mut search.store),
+            Self::Dfs(search) => Some(&mut search.store),
+            Self::Components(search) => Some(&mut search.store),
+            Self::AStar(search) => Some(&mut search.store),
             Self::Eda(_) | Self::Bitstate(_) => None,
         }
     }

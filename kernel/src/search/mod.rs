@@ -44,6 +44,7 @@ mod batch;
 mod bfs;
 mod bitstate;
 mod cheapest;
+mod codes;
 mod components;
 mod context;
 #[cfg(feature = "threads")]

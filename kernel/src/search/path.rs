@@ -238,6 +238,7 @@ impl Retrace {
 }
 
 /// What one step of an engine came to.
+#[allow(clippy::large_enum_variant, reason = "there is no allocator to box with")]
 pub(super) enum Status {
     Running,
     /// Every state within its reach was expanded.

@@ -28,6 +28,7 @@ const WEIGHTS: [f32; 2] = [f32::INFINITY, 4.0];
 /// for this many if that is more.
 const OVERTIME: u64 = 64;
 
+#[allow(clippy::large_enum_variant, reason = "there is no allocator to box with")]
 pub(super) enum Finding {
     /// No counterexample, by a search that covered everything unless its tally has a cut.
     Nothing,
@@ -68,8 +69,10 @@ pub(super) struct Portfolio {
 impl Portfolio {
     #[inline(always)]
     pub fn new(settings: &Settings, context: &Context) -> Self {
+        let mut main = Finder::new(settings, Heuristic::Both, context);
+        main.store().into_iter().for_each(|store| store.codes.switch_on(context.batch.code_table, &context.workspace));
         Self {
-            main: Finder::new(settings, Heuristic::Both, context),
+            main,
             scout: None,
             is_shared: settings.engine == Engine::Auto,
             sent: 0,

@@ -5,6 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::codes::{Codes, Packed};
 use super::dictionary::Dictionary;
 use super::index::Index;
 use super::tree::{Key, Node, Unfolded};
@@ -89,6 +90,14 @@ impl Records {
 
     #[inline(never)]
     fn wide_key(&self, workspace: &Workspace, number: u32) -> Key {
+        let (address, contiguous) = self.block.piece(workspace, self.key_offset(number), size_of::<Key>());
+        if !cfg!(target_os = "none") && contiguous == size_of::<Key>() {
+            let [low, high]: [u64; 2] = workspace.read(address);
+            return Key([
+                u64::from_le(low),
+                u64::from_le(high) & [0, u32::MAX.into(), u64::MAX][self.key_words(number) - 2],
+            ]);
+        }
         self.read_key(number, |offset| workspace.read(self.block.address(workspace, offset)))
     }
 
@@ -110,6 +119,7 @@ pub(super) struct Store {
     pub records: Records,
     pub index: Index,
     pub dictionary: Dictionary,
+    pub codes: Codes,
 }
 
 impl Store {
@@ -151,14 +161,10 @@ impl Store {
         cfg!(feature = "threads") && id != StateId::ROOT && self.records.key(workspace, id.0) == Key::NONE
     }
 
-    #[inline(always)]
-    pub fn len_of(&self, workspace: &Workspace, id: StateId) -> usize {
-        self.records.key(workspace, id.0).state_len(|number| self.dictionary.get(workspace, number))
-    }
-
     #[inline(never)]
     pub fn unfold<'b>(&self, workspace: &Workspace, id: StateId, buffer: &'b mut [u8]) -> Unfolded<'b> {
-        Unfolded::new(self.records.key(workspace, id.0), buffer, |number| self.dictionary.get(workspace, number))
+        let node = |number| self.dictionary.get(workspace, number);
+        Unfolded::new(self.records.key(workspace, id.0), buffer, node, |at| workspace.read(self.codes.address + at))
     }
 
     /// Copies the state into `buffer`, which is of [`buffer_len`](super::tree::buffer_len). [`StateId::ROOT`] has none.
@@ -222,7 +228,7 @@ impl Store {
     }
 
     pub fn grow(&mut self, workspace: &mut Workspace) {
-        let Self { records, index, dictionary } = self;
+        let Self { records, index, dictionary, .. } = self;
         if dictionary.index.is_rebuilding() || (dictionary.is_crowded(0) && !index.is_rebuilding()) {
             return dictionary.grow(workspace);
         }
@@ -246,6 +252,7 @@ impl Store {
     pub fn release(&mut self, workspace: &mut Workspace) {
         self.index.release(workspace);
         self.dictionary.release(workspace);
+        self.codes.release(workspace);
         self.records.block.release(workspace);
         self.records.len = 0;
     }
@@ -259,6 +266,8 @@ pub(super) trait Tables {
     fn node(&self, number: u32) -> Node;
     /// The node's number, unless it is new and cannot be added.
     fn number(&mut self, node: Node) -> Option<u32>;
+    /// `None` if the state is never packed, and [`Key::NONE`] if it cannot be now. `table` is the batch's.
+    fn pack(&mut self, table: &mut [u8], state: &[u8]) -> Option<Key>;
     /// See [`Index::guess`].
     fn guess(&self, index: &Index, hash: u64) -> Option<u32>;
     fn prefetch(&self, block: &Block, offset: usize);
@@ -297,6 +306,21 @@ impl Tables for Owned<'_, '_> {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn number(&mut self, node: Node) -> Option<u32> {
         self.0.dictionary.number(self.1, node)
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn pack(&mut self, table: &mut [u8], state: &[u8]) -> Option<Key> {
+        let Self(Store { codes, dictionary, .. }, workspace) = self;
+        loop {
+            match codes.pack(table, state) {
+                Packed::Key(key) => return Some(key),
+                Packed::Never => return None,
+                Packed::Unknown if dictionary.is_sealed || codes.learn(table, workspace, state).is_err() => {
+                    return Some(Key::NONE);
+                }
+                Packed::Unknown => {}
+            }
+        }
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -344,7 +368,7 @@ mod tests {
             let key = key(store, workspace, &state);
             assert_eq!(store.insert(workspace, key), Ok((id, false)));
             assert_eq!(store.load(workspace, id, &mut buffer), Some(&state[..]));
-            assert_eq!((store.len_of(workspace, id), store.word(workspace, id, 0)), (state.len(), !id.0));
+            assert_eq!(store.word(workspace, id, 0), !id.0);
         }
         store.release(workspace);
         assert_eq!(workspace.used(), 0);

@@ -9,6 +9,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::codes;
 use crate::memory::{bytes, scan};
 
 pub(super) const PARTS: usize = 3;
@@ -23,15 +24,17 @@ pub(super) type Node = [u64; 4];
 
 /// Stands for a state. Its words are stored up to the last that is not zero.
 ///
-/// With the lowest bit clear, the first byte is twice the state's length and the rest are the state. Otherwise the low
-/// 21 bits of each top follow, and their high 10 bits, which few searches need, are in the second word.
+/// With the lowest bit set, the low 21 bits of each top follow, and their high 10 bits, which few searches need, are in
+/// the second word. With only the next bit set it is [packed](super::codes). With neither, the first byte is four times
+/// the state's length and the rest are the state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Key(pub [u64; 2]);
 
 impl Key {
     /// Of no state. A state gets it when the dictionary lacks one of its nodes and cannot add it.
-    pub const NONE: Self = Self([0xFE, 0]);
+    pub const NONE: Self = Self([0xFC, 0]);
+    pub const PACKED: u64 = 2;
 
     /// The longest state that is its own key. Where states can be long, a few short ones must not widen every key.
     #[inline(always)]
@@ -57,19 +60,13 @@ impl Key {
     #[inline(always)]
     pub fn whole(buffer: &[u8], len: usize) -> Self {
         let [low, high, ..] = read_start(buffer, 0, len);
-        Self([low << 8 | (len as u64) << 1, high << 8 | low >> 56])
+        Self([low << 8 | (len as u64) << 2, high << 8 | low >> 56])
     }
 
     /// How many of its 32-bit words must be stored.
     #[inline(always)]
     pub fn words(self) -> usize {
         2 + usize::from(self.0[1] != 0) + usize::from(self.0[1] >> 32 != 0)
-    }
-
-    /// The length of its state.
-    #[inline(always)]
-    pub fn state_len(self, node: impl Fn(u32) -> Node) -> usize {
-        self.tops().map_or(usize::from(self.0[0] as u8 >> 1), |tops| (node(tops[0])[3] >> 32) as usize)
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -192,19 +189,26 @@ pub(super) struct Folded {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Unfolded<'a> {
     buffer: &'a [u8],
+    len: usize,
+    /// The default if it is no tree.
     shape: Shape,
     pub tops: [u32; PARTS],
 }
 
 impl<'a> Unfolded<'a> {
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn new(key: Key, buffer: &'a mut [u8], node: impl Fn(u32) -> Node) -> Self {
-        let shape = Shape::of(key.state_len(&node));
+    pub fn new(key: Key, buffer: &'a mut [u8], node: impl Fn(u32) -> Node, legend: impl Fn(usize) -> u8) -> Self {
         let Some(tops) = key.tops() else {
             let Key([low, high]) = key;
-            write_node(buffer, 0, [low >> 8 | high << 56, high >> 8, 0, 0]);
-            return Self { buffer, shape, tops: [0; PARTS] };
+            let len = if codes::IS_BUILT && low & Key::PACKED != 0 {
+                codes::unpack(key, buffer, legend)
+            } else {
+                write_node(buffer, 0, [low >> 8 | high << 56, high >> 8, 0, 0]);
+                usize::from(low as u8 >> 2)
+            };
+            return Self { buffer, len, ..Self::default() };
         };
+        let shape = Shape::of((node(tops[0])[3] >> 32) as usize);
         for (part, &top) in tops.iter().enumerate() {
             if shape.levels == 0 {
                 write_node(buffer, shape.part_start(part), node(top));
@@ -229,12 +233,12 @@ impl<'a> Unfolded<'a> {
                 from = to;
             }
         }
-        Self { buffer, shape, tops }
+        Self { buffer, len: shape.len, shape, tops }
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn state(&self) -> &'a [u8] {
-        &self.buffer[..self.shape.len]
+        &self.buffer[..self.len]
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -325,7 +329,7 @@ mod tests {
             let (nodes, mut buffer) = (&mut Vec::new(), vec![0x55; buffer_len(len)]);
             let state: Vec<u8> = (0..len).map(|at| (at * at % 251) as u8).collect();
             let key = fold(&Unfolded::default(), &state, nodes, &mut 0);
-            let parent = Unfolded::new(key, &mut buffer, |number| nodes[number as usize]);
+            let parent = Unfolded::new(key, &mut buffer, |number| nodes[number as usize], |_| 0);
             assert_eq!(parent.state(), state);
             assert_eq!(fold(&parent, &state, nodes, &mut 0), key);
             for at in (0..len).step_by(1 + len / 40).chain(len.checked_sub(1)) {
@@ -335,7 +339,10 @@ mod tests {
                 assert!(changed != key && lookups <= 2 * (parent.shape.levels as usize + 1));
                 assert_eq!(changed, fold(&Unfolded::default(), &successor, nodes, &mut 0));
                 let mut buffer = vec![0; buffer_len(len)];
-                assert_eq!(Unfolded::new(changed, &mut buffer, |number| nodes[number as usize]).state(), successor);
+                assert_eq!(
+                    Unfolded::new(changed, &mut buffer, |number| nodes[number as usize], |_| 0).state(),
+                    successor
+                );
             }
             assert!(buffer_len(len) < buffer_len(len + 1));
         }

@@ -7,7 +7,7 @@ mod snapshot;
 use alloc::{format, string::String, vec, vec::Vec};
 
 use self::snapshot::Snapshot;
-use super::explosion::{Explosion, Sampler, explain};
+use super::explosion::{Explosion, Part, PartVisitor, Sampler, explain};
 use super::stepper::{Happening, Stepper};
 use super::{Message, Model, Operation, Process, Statement, Step, Value};
 use crate::lang::Position;
@@ -206,6 +206,12 @@ pub(super) fn error(model: &Model, error: Error, statement: u32) -> String {
 
 /// What makes the sampled states many.
 pub(super) fn explosion(model: &Model, sample: &mut Sampler) -> Option<Explosion> {
-    model.0.rules.is_none().then_some(())?;
+    if let (Some(rules), Some(relation)) = (&model.0.rules, &model.ir().relation) {
+        let part = |index| Part { kind: super::ContributorKind::Variable, pid: None, index };
+        let parts = &|state: &[u8], visit: &mut PartVisitor| {
+            rules.layout.each_variable(state, relation.variables.len(), &mut |index, bytes| visit(part(index), bytes));
+        };
+        return explain(sample, parts, &|part| relation.variables[part.index as usize].name.clone());
+    }
     explain(sample, &|state, visit| Snapshot::new(model, state).parts(visit), &|part| Snapshot::part_name(model, part))
 }

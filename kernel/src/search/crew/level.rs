@@ -7,7 +7,7 @@
 use alloc::{boxed::Box, vec::Vec};
 use core::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use super::tables::{Access, Counter, View};
+use super::tables::{Access, Counter, Need, View};
 use super::{Hands, Job, MIN_WIDTH};
 use crate::memory::Full;
 use crate::search::Layout;
@@ -31,12 +31,13 @@ const MIN_ROOM: usize = 256;
 struct Worker {
     sweep: Sweep,
     is_starved: bool,
-    too_wide: Option<Key>,
+    need: Option<Need>,
 }
 
 struct Round<'a> {
     view: View<'a>,
     origins: &'a Origins,
+    code_table: &'a [u8],
     frontier: Counter,
     states: Counter,
     nodes: Counter,
@@ -49,7 +50,8 @@ struct Round<'a> {
 impl Worker {
     fn work(&mut self, round: &Round, system: &dyn TransitionSystem, layout: Layout, desk: &mut [u8]) {
         let (scratch, buffer, mut batch) = layout.split(desk);
-        let (mut access, mut spent) = (Access::new(round.view, round.origins, &round.states, &round.nodes), 0);
+        let (mut access, mut spent) =
+            (Access::new(round.view, round.origins, &round.states, &round.nodes, round.code_table), 0);
         while !round.is_over.load(Ordering::Relaxed) {
             if self.sweep.is_done() {
                 let Some(slice) = round.frontier.take(|left| (left / round.workers / 2).clamp(SLICE.0, SLICE.1)) else {
@@ -74,7 +76,7 @@ impl Worker {
         }
         round.spent.fetch_add(spent, Ordering::Relaxed);
         access.close();
-        self.too_wide = access.too_wide;
+        self.need = access.need;
     }
 }
 
@@ -87,7 +89,7 @@ pub(super) struct Level {
 
 impl Level {
     pub fn new(workers: usize) -> Self {
-        let worker = |_| Worker { sweep: Sweep::new(None), is_starved: false, too_wide: None };
+        let worker = |_| Worker { sweep: Sweep::new(None), is_starved: false, need: None };
         Self { workers: (0..workers).map(worker).collect(), untaken: None }
     }
 
@@ -127,7 +129,18 @@ impl Level {
         (bfs.store.records.len..states.position()).for_each(|number| view.set_key(number, Key::NONE));
         let frontier = Counter::new(untaken.0..bfs.sweep.end.0);
         let (workers, spent, is_over) = (count as u32, 0.into(), false.into());
-        let round = &Round { view, origins: &bfs.origins, frontier, states, nodes, workers, fuel, spent, is_over };
+        let round = &Round {
+            view,
+            origins: &bfs.origins,
+            code_table: context.batch.code_table,
+            frontier,
+            states,
+            nodes,
+            workers,
+            fuel,
+            spent,
+            is_over,
+        };
 
         let level = bfs.sweep.level;
         let jobs = self.workers.iter_mut().zip(desks.chunks_mut(layout.reserved)).map(|(worker, desk)| {
@@ -148,15 +161,15 @@ impl Level {
             .chunks(layout.reserved)
             .take(count)
             .for_each(|desk| context.system.merge_scratch(context.scratch, &desk[..layout.scratch]));
-        let is_stuck = self.gather(bfs) && before == (bfs.sweep.tally.states, nodes);
+        let is_stuck = self.gather(bfs, context) && before == (bfs.sweep.tally.states, nodes);
         if is_stuck { Err(Full) } else { Ok(()) }
     }
 
     /// Moves what the workers have found to the search. True if one of them lacked memory.
-    fn gather(&mut self, bfs: &mut Bfs) -> bool {
+    fn gather(&mut self, bfs: &mut Bfs, context: &mut Context) -> bool {
         let (all, mut lacks_memory) = (&mut bfs.sweep, false);
         (all.paused, all.next) = (None, self.untaken.unwrap_or(all.next));
-        for Worker { sweep, is_starved, too_wide } in &mut self.workers {
+        for Worker { sweep, is_starved, need } in &mut self.workers {
             let Tally { states, transitions, cut } = core::mem::take(&mut sweep.tally);
             all.tally.states += states;
             all.tally.transitions += transitions;
@@ -166,8 +179,16 @@ impl Level {
             if !sweep.is_done() {
                 all.next = all.next.min(sweep.paused.map_or(sweep.next, |expansion| expansion.state));
             }
-            lacks_memory |= core::mem::take(is_starved) && too_wide.is_none();
-            too_wide.take().into_iter().for_each(|key| bfs.store.records.widen_for(key));
+            let is_helped = need.take().is_some_and(|need| match need {
+                Need::WiderRecords(key) => {
+                    bfs.store.records.widen_for(key);
+                    true
+                }
+                Need::CodesFor(state) => {
+                    bfs.store.codes.learn(context.batch.code_table, &mut context.workspace, &state).is_ok()
+                }
+            });
+            lacks_memory |= core::mem::take(is_starved) && !is_helped;
         }
         self.untaken = self.untaken.filter(|_| !all.is_done());
         lacks_memory

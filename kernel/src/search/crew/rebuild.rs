@@ -57,8 +57,13 @@ pub(super) fn grows(store: &mut Store, context: &mut Context, coming: usize, han
 #[inline(always)]
 fn enter(view: View, index: &Index, rows: core::ops::Range<u32>, hash: impl Fn(u32) -> Option<u64>) {
     let prefetch = |&hash: &u64| view.memory.prefetch(view.memory.address(&index.block, index.home(hash)));
-    for row in rows.clone() {
-        rows.clone().nth((row - rows.start) as usize + AHEAD).and_then(&hash).inspect(prefetch);
-        hash(row).and_then(|hash| view.enter(index, hash, |_| false, || Some(row)));
+    for first in rows.clone().step_by(AHEAD) {
+        let mut hashes = [None; AHEAD];
+        for (row, known) in (first..rows.end).zip(&mut hashes) {
+            *known = hash(row).inspect(prefetch);
+        }
+        for (row, hash) in (first..rows.end).zip(hashes) {
+            hash.and_then(|hash| view.enter(index, hash, |_| false, || Some(row)));
+        }
     }
 }

@@ -3,11 +3,13 @@
 //! A thread takes a number, writes its row, and publishes it by swapping it into an empty slot of the index. A slot never
 //! changes again, so whoever loses that race meets the winner's row on looking again. Room is reserved beforehand.
 
+use alloc::vec::Vec;
 use core::ops::Range;
 use core::sync::atomic::{AtomicU32, Ordering};
 
 use crate::memory::{Block, Full, Shared};
 use crate::search::batch::Entry;
+use crate::search::codes::Packed;
 use crate::search::dictionary::same;
 use crate::search::index::{Bucket, Index, SLOT, WAYS};
 use crate::search::path::Origins;
@@ -126,14 +128,27 @@ pub(super) struct Access<'a> {
     /// Numbers that it has taken, and not yet published.
     run: Range<u32>,
     spare_node: Option<u32>,
-    /// A key that the records are too narrow for.
-    pub too_wide: Option<Key>,
+    code_table: &'a [u8],
+    pub need: Option<Need>,
+}
+
+/// A change to the store that has to wait until one thread has it.
+#[derive(Debug)]
+pub(super) enum Need {
+    WiderRecords(Key),
+    CodesFor(Vec<u8>),
 }
 
 impl<'a> Access<'a> {
     /// Both indexes must have slots, and `states` must start and end at multiples of [`Origins::RUN`].
-    pub fn new(view: View<'a>, origins: &'a Origins, states: &'a Counter, nodes: &'a Counter) -> Self {
-        Self { view, origins, states, nodes, run: 0..0, spare_node: None, too_wide: None }
+    pub fn new(
+        view: View<'a>,
+        origins: &'a Origins,
+        states: &'a Counter,
+        nodes: &'a Counter,
+        code_table: &'a [u8],
+    ) -> Self {
+        Self { view, origins, states, nodes, run: 0..0, spare_node: None, code_table, need: None }
     }
 
     /// Whether the entry's target is new. The parents of successive calls must not fall.
@@ -157,7 +172,7 @@ impl<'a> Access<'a> {
             self.view.set_half(self.origins.0.block(), offset, parent.0);
         }
         if key.words() > self.view.store.records.key_words(self.run.start) {
-            self.too_wide = Some(key);
+            self.need = Some(Need::WiderRecords(key));
             return None;
         }
         self.view.set_key(self.run.start, key);
@@ -189,7 +204,12 @@ impl Tables for Access<'_> {
 
     #[inline(never)]
     fn unfold<'b>(&self, id: StateId, buffer: &'b mut [u8]) -> Unfolded<'b> {
-        Unfolded::new(self.view.key(id.0), buffer, |number| self.view.node(number))
+        Unfolded::new(
+            self.view.key(id.0),
+            buffer,
+            |number| self.view.node(number),
+            |at| self.view.memory.byte(self.view.store.codes.address + at),
+        )
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -210,6 +230,18 @@ impl Tables for Access<'_> {
             self.spare_node = None;
         }
         Some(number)
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn pack(&mut self, _: &mut [u8], state: &[u8]) -> Option<Key> {
+        match self.view.store.codes.pack(self.code_table, state) {
+            Packed::Key(key) => Some(key),
+            Packed::Never => None,
+            Packed::Unknown => {
+                self.need.get_or_insert_with(|| Need::CodesFor(state.into()));
+                Some(Key::NONE)
+            }
+        }
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]

@@ -29,6 +29,7 @@ enum Phase {
     },
 }
 
+#[allow(clippy::large_enum_variant, reason = "there is no allocator to box with")]
 pub(super) enum Surveyed {
     NotYet,
     Done {

@@ -81,6 +81,20 @@ impl Layout {
         Self { slots, len: bit.div_ceil(8).max(1) }
     }
 
+    /// Visits the bytes of each of the first `count` variables.
+    pub fn each_variable(&self, state: &[u8], count: usize, visit: &mut dyn FnMut(u32, &[u8])) {
+        let mut words: Vec<Word> = vec![[0; 8]; self.len.div_ceil(8)];
+        words.as_flattened_mut()[..self.len].copy_from_slice(&state[..self.len]);
+        for (index, &Slot { sort, word, field }) in (0..).zip(&self.slots[..count]) {
+            match field {
+                Some(field) => {
+                    visit(index, &(get(&words, word as usize) as u64 >> field.shift & field.mask()).to_le_bytes())
+                }
+                None => visit(index, words[word as usize..][..words_of(sort)].as_flattened()),
+            }
+        }
+    }
+
     /// The value of each variable, and then those that stand for the functions.
     pub fn unpack(&self, state: &[u8], budget: &Budget) -> Option<Vec<Exact>> {
         let mut words: Vec<Word> = vec![[0; 8]; self.len.div_ceil(8)];
