@@ -9,7 +9,10 @@ mod input;
 mod json;
 mod output;
 mod sandbox;
+mod scale;
 mod simulate;
+#[cfg(unix)]
+mod swarm;
 #[cfg(target_os = "linux")]
 mod system;
 #[cfg(target_os = "linux")]

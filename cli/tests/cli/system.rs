@@ -13,7 +13,7 @@ fn limited(sandbox: &Sandbox, setup: &str, arguments: &str) -> Run {
 
 #[test]
 fn the_default_budget_shrinks_to_fit_with_a_warning() {
-    let report = limited(&Sandbox::new(), "ulimit -v 150000", "check vast.pml --json").exits(3).json();
+    let report = limited(&Sandbox::new(), "ulimit -v 150000", "check vast.pml --json --engine dfs").exits(3).json();
     assert_eq!(report["results"][0]["reason"], "memory");
     assert_eq!(report["diagnostics"][0]["severity"], "warning");
     let run = limited(&Sandbox::new(), "ulimit -v 150000", "check dial.pml").exits(0);
