@@ -3,6 +3,7 @@
 //! After a deliberate change to the output, `INSTA_UPDATE=always cargo test -p gimlet` rewrites the snapshots.
 
 mod eda;
+mod formulas;
 mod graphs;
 mod images;
 mod input;
