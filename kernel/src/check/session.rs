@@ -142,12 +142,14 @@ impl<M: AsMut<[u8]>> Check<M> {
 
     /// Ends the search or the proof, if the other has made it needless or it has come to its end.
     fn settle_proof(&mut self) {
-        let Some(prover) = &self.prover else { return };
+        let Some(prover) = &mut self.prover else { return };
         if prover.is_done() && prover.has_verdict() {
             self.conclude(Reason::Incomplete, false);
             self.conclude_proof(Reason::Incomplete);
         } else if self.running.is_none() {
-            match self.inquiries[prover.index].outcome.verdict {
+            let outcome = &self.inquiries[prover.index].outcome;
+            match outcome.verdict {
+                Verdict::Violated(_) if prover.shorten(&self.model, &self.options, outcome) => {}
                 Verdict::Violated(_) | Verdict::Inconclusive(Reason::Internal) => self.prover = None,
                 Verdict::Holds if !self.options.certify => self.prover = None,
                 _ if prover.is_done() || prover.is_out_of_patience() => self.conclude_proof(Reason::Incomplete),

@@ -34,10 +34,23 @@ struct Proof {
 }
 
 impl Proof {
-    pub fn new(model: &Model, property: Property, options: &Options, bytes: usize) -> Self {
+    /// With a counterexample that is `known` already, it only looks for a shorter one.
+    pub fn new(
+        model: &Model,
+        property: Property,
+        options: &Options,
+        bytes: usize,
+        known: Option<Counterexample>,
+    ) -> Self {
         let question = Question { model: model.clone(), property, options: options.clone(), log: Arc::default() };
-        let mut proof = Self { question, budget: Budget::new(bytes), job: None, earlier: 0, found: None };
-        proof.start(options.strategy());
+        let found =
+            known.map(|known| Ok(Found { finding: Finding::Violated(known), method: Method::Unrolling, states: 0 }));
+        let mut proof = Self { question, budget: Budget::new(bytes), job: None, earlier: 0, found };
+        if proof.found.is_some() {
+            proof.start_shortening()
+        } else {
+            proof.start(options.strategy())
+        }
         proof
     }
 
@@ -130,6 +143,14 @@ impl Proof {
             (Ok(Finding::Violated(found)), Verdict::Inconclusive(_)) => {
                 let found = outcome.counterexample.insert(found);
                 (Verdict::Violated(found.kind()), Some(found.message().into()))
+            }
+            (Ok(Finding::Violated(found)), Verdict::Violated(_)) => {
+                if outcome.counterexample.as_ref().is_some_and(|known| found.steps() <= known.steps()) {
+                    (outcome.verdict, outcome.message) =
+                        (Verdict::Violated(found.kind()), Some(found.message().into()));
+                    outcome.counterexample = Some(found);
+                }
+                return;
             }
             (Ok(Finding::Violated(_)), Verdict::Holds) => {
                 let message = "two engines disagree, which is a bug in Gimlet. Please report it with the model";

@@ -9,6 +9,7 @@ use crate::system::{Engine, Reason};
 
 /// The prover's fuel in one turn.
 const TURN: u64 = 50_000;
+const EARLY_TURNS: u64 = 16;
 /// With less memory it could do little, and the search would miss it.
 const LEAST_BYTES: usize = 256 << 10;
 /// What it may burn, alone, after a search of a finite model has failed, unless the host will stop it in time.
@@ -98,14 +99,28 @@ impl Prover {
         match self.spent() / TURN {
             _ if self.has_verdict() => 0,
             _ if self.is_done() || self.has_burnt_allowance() => u64::MAX,
-            turns => self.schedule.head_start + turns * self.schedule.between,
+            // Most proofs are quick, so the first turns come sooner.
+            turns @ ..EARLY_TURNS => self.schedule.head_start + turns * self.schedule.between / 4,
+            turns => self.schedule.head_start + (turns - EARLY_TURNS * 3 / 4) * self.schedule.between,
         }
     }
 
     pub fn run(&mut self, model: &Model, options: &Options, fuel: u64) -> Progress {
-        let proof = self.proof.get_or_insert_with(|| Proof::new(model, self.property, options, self.schedule.bytes));
+        let proof =
+            self.proof.get_or_insert_with(|| Proof::new(model, self.property, options, self.schedule.bytes, None));
         proof.run(fuel.min(TURN - proof.spent() % TURN));
         proof.progress(self.index)
+    }
+
+    /// Turns to bettering a counterexample of a search that only sampled. False if there is no point.
+    pub fn shorten(&mut self, model: &Model, options: &Options, outcome: &Outcome) -> bool {
+        let found = outcome.counterexample.as_ref().filter(|found| !found.is_shortest && found.cycle_start.is_none());
+        if let Some(found) = found.filter(|_| model.ir().notes.infinite.is_some() && !self.has_verdict()) {
+            // The old one gives its memory back first.
+            self.proof = None;
+            self.proof = Some(Proof::new(model, self.property, options, self.schedule.bytes, Some(found.clone())));
+        }
+        self.has_verdict()
     }
 
     /// Adds what it has come to. Where the search was the better hope, a failure is for the search to explain.

@@ -3,7 +3,7 @@
 use alloc::{format, string::String, vec, vec::Vec};
 
 use super::Relation;
-use crate::logic::{Number, Op, Scalar, Sort, Term, Terms, WordOp};
+use crate::logic::{Domain, Number, Op, Scalar, Sort, Term, Terms, WordOp};
 
 /// In FTS, what is written can be read again. Promela's is for people only, since locations have no syntax.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -169,8 +169,8 @@ impl Writer<'_> {
     /// "Not all of these", with the facts about control as premises and the comparisons as conclusions.
     fn clause(&self, denied: &[Term]) -> Phrase {
         let is_premise = |part: &Term| match (self.terms.op(*part), self.terms.operands(*part)) {
-            (Op::Symbol(_), _) => true,
             (Op::AtMost | Op::Below | Op::WordLess, _) => false,
+            (Op::Equal, &[left, _]) if !matches!(self.terms.domain(left), Some(Domain::Range(..))) => false,
             _ => !part.is_negated(),
         };
         let premises: Vec<Term> = denied.iter().copied().filter(is_premise).collect();
