@@ -104,7 +104,9 @@ fn samplers_find_a_bug_among_more_initial_states_than_could_be_listed() {
         "local a : array [1..40] of bool local n : nat where n = 0 Transition t: assign n := n + 1 Invariant it: n < 5",
     );
     for engine in [Engine::Random, Engine::Eda] {
-        assert_eq!(search(&model, "it", engine).counterexample.map(|found| found.steps()), Some(5), "{engine:?}");
+        let options = options(|it| (it.properties, it.engine, it.shorten) = (vec!["it".into()], engine, false));
+        let outcome = check_model(&model, &options, 4 << 20).results.remove(0);
+        assert_eq!(outcome.counterexample.map(|found| found.steps()), Some(5), "{engine:?}");
     }
 }
 
