@@ -2,9 +2,6 @@
 //!
 //! All of them charge their memory to a [`Budget`]. Long work is `async`, and a [`Job`] runs it a slice at a time.
 
-// Parts have no user yet.
-#![allow(dead_code)]
-
 mod arith;
 pub(crate) mod bdd;
 pub(crate) mod blast;

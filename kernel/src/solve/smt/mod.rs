@@ -132,12 +132,6 @@ impl Smt {
         self.demand(terms.any(clause)?)
     }
 
-    /// Has [`Self::truth`] answer for the formula after later checks.
-    pub(crate) fn declare(&mut self, terms: &mut Terms, formula: Term) -> Fallible<()> {
-        expect_formulas(terms, &[formula])?;
-        self.tasks.push(Task::Declare(formula))
-    }
-
     /// Whether the assertions and the assumptions can all hold. Checks are faster if their first assumptions agree.
     ///
     /// # Errors

@@ -1,12 +1,8 @@
 //! Reading a solution.
 
-use super::gates::Kind;
 use super::{Literal, Smt};
 use crate::logic::{Op, Sort, Term, Terms, Valuation};
 use crate::memory::{Fallible, GiveUp};
-
-/// The most gates that [`Smt::truth`] looks through, which also bounds its depth.
-const MAX_GATES: u32 = 100;
 
 impl Smt {
     /// After a check said `true`: values under which its assertions and assumptions hold.
@@ -35,42 +31,9 @@ impl Smt {
         self.bind_arrays(terms, &mut valuation).map(|()| valuation)
     }
 
-    /// What [`Self::model`] would make of a formula. There is an answer for those that were declared or assumed, for
-    /// the symbols and the comparisons of numbers that the solver has met, and for small formulas of them that it has.
-    pub(crate) fn truth(&self, formula: Term) -> Option<bool> {
-        match formula {
-            Term::TRUE | Term::FALSE => Some(formula == Term::TRUE),
-            _ if !self.has_model => None,
-            _ => self.evaluate(self.codes.literal(formula).ok()?, &mut { MAX_GATES }),
-        }
-    }
-
     /// Whether the search has made the literal true and seen to it that it holds.
     pub(super) fn is_upheld(&self, literal: Literal) -> bool {
         self.sat.trail().is_true(literal) && self.sat.trail().is_relevant(literal)
-    }
-
-    fn evaluate(&self, literal: Literal, allowance: &mut u32) -> Option<bool> {
-        let holds = match self.gates[literal.variable()].kind {
-            _ if self.is_upheld(literal) => return Some(true),
-            _ if self.is_upheld(!literal) => return Some(false),
-            Kind::Input => return Some(self.sat.value(literal)),
-            Kind::Comparison => return self.arithmetic.truth(literal),
-            Kind::SameArrays(_) => return None,
-            Kind::All([start, end]) => {
-                *allowance = allowance.checked_sub(1)?;
-                let parts = self.conjuncts[start as usize..end as usize].iter();
-                parts
-                    .map(|&part| self.evaluate(part, allowance))
-                    .find(|&truth| truth != Some(true))
-                    .unwrap_or(Some(true))
-            }
-            Kind::Choice([condition, then, otherwise]) => {
-                *allowance = allowance.checked_sub(1)?;
-                self.evaluate(if self.evaluate(condition, allowance)? { then } else { otherwise }, allowance)
-            }
-        };
-        holds.map(|holds| holds != literal.is_negated())
     }
 
     /// The constant that the candidate model gives to a symbol, or to a declared formula or number.

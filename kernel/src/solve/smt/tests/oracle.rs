@@ -45,11 +45,9 @@ struct Tally {
 fn session(z3: &mut Z3, seed: u64, features: &'static [Feature], tally: &mut Tally) -> Fallible<()> {
     let budget = &Budget::new(1 << 28);
     let (mut source, mut smt) = (Formulas::new(budget, seed, features)?, Smt::new(budget));
-    let (mut asserted, mut declared, mut assumptions) = (Vec::new(), Vec::new(), Vec::new());
-    let mut retired = Vec::new();
+    let (mut asserted, mut assumptions) = (Vec::new(), Vec::new());
     for _ in 0..12 {
-        retired.extend_from_slice(&assumptions);
-        let (assertion, watched) = (source.some(3)?, source.formula(2)?);
+        let assertion = source.some(3)?;
         assumptions.truncate(source.below(3));
         assumptions.extend(source.some(6)?);
         let clause = if source.below(3) == 0 { Some(source.some(5)?) } else { None };
@@ -57,10 +55,6 @@ fn session(z3: &mut Z3, seed: u64, features: &'static [Feature], tally: &mut Tal
         if !assertion.is_empty() {
             smt.assert_any(terms, &assertion)?;
             asserted.push(terms.any(&assertion)?);
-        }
-        if seed.is_multiple_of(2) {
-            smt.declare(terms, watched)?;
-            declared.push(watched);
         }
         let given = [&asserted[..], &[clause.as_ref().map_or(Ok(Term::TRUE), |it| terms.any(it))?]].concat();
         let all = [&given[..], &assumptions].concat();
@@ -74,12 +68,6 @@ fn session(z3: &mut Z3, seed: u64, features: &'static [Feature], tally: &mut Tal
                 tally.satisfied += 1;
                 let mut model = smt.model(terms)?;
                 assert!(all.iter().all(|&it| model.holds(terms, it).unwrap()), "{}", context(terms));
-                assert!(declared.iter().chain(&assumptions).all(|&it| smt.truth(it).is_some()), "{}", context(terms));
-                for &term in &terms.subterms(&[&all[..], &declared, &retired].concat())? {
-                    if let Some(truth) = (terms.sort(term) == Sort::Bool).then(|| smt.truth(term)).flatten() {
-                        assert_eq!(model.holds(terms, term)?, truth, "{}", context(terms));
-                    }
-                }
                 z3.check(terms, &all)
             }
             Ok(false) => {
