@@ -230,6 +230,9 @@ pub struct ExportArgs {
     /// In DOT, show each state's values and where its processes are
     #[arg(long)]
     pub values: bool,
+    /// In SMV, write the predicate abstraction that the abstraction loop ends with, for one property
+    #[arg(long = "abstract")]
+    pub is_abstract: bool,
     /// In CHC and SMV, write only this property. Repeatable [default: all that the format can express]
     #[arg(long = "property", value_name = "NAME", help_heading = "Properties")]
     pub properties: Vec<String>,
@@ -247,6 +250,8 @@ pub struct ExportArgs {
     pub memory: Option<u64>,
     #[command(flatten)]
     pub model: ModelArgs,
+    #[command(flatten)]
+    pub abstraction: AbstractionArgs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

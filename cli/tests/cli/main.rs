@@ -9,6 +9,7 @@ mod images;
 mod input;
 mod json;
 mod output;
+mod proofs;
 mod sandbox;
 mod scale;
 mod simulate;

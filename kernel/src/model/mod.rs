@@ -22,6 +22,5 @@ pub(crate) mod program;
 pub(crate) mod reduce;
 pub(crate) mod reduction;
 #[cfg(feature = "alloc")]
-#[allow(dead_code)]
 pub(crate) mod relation;
 pub(crate) mod rules;

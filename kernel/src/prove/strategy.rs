@@ -8,7 +8,7 @@ use super::journal::{Journal, Method};
 use super::predicates::{adopt, atoms};
 use super::problem::{Answer, Problem};
 use super::reach::reach;
-use crate::logic::{Term, Terms};
+use crate::logic::{Domain, Sort, Term, Terms};
 use crate::memory::{Fallible, GiveUp, List};
 use crate::solve::Separation;
 
@@ -86,6 +86,9 @@ impl<'a> Prover<'a> {
                 for (from_initial, share) in [(false, 2), (true, 1)].into_iter().filter(|_| inducts) {
                     lanes.push(budget.lane(self.induct(&terms, depth, from_initial))?.with_share(share))?;
                 }
+                if inducts && depth == u32::MAX && self.problem.variables.iter().all(|&it| is_finite(&terms, it)) {
+                    lanes.push(budget.lane(self.induct_with_lemmas(&terms))?.with_share(2).after(HEAD_START / 8))?;
+                }
                 lanes.push(budget.lane(self.unroll(&terms, depth))?.with_share(12))?;
             }
             Strategy::Cegar | Strategy::All => {
@@ -123,6 +126,13 @@ impl<'a> Prover<'a> {
         let mut terms = terms.copy(terms.budget())?;
         let horizon = self.bmc(depth).induct(&mut terms, from_initial).await?;
         Ok(Finding { terms, claim: Claim::Horizon(horizon), method: Method::Induction, states: 0.0 })
+    }
+
+    /// Long unreachable paths defeat k-induction even on a small finite model, so it gets IC3's lemmas there. The
+    /// counterexamples are left to the unrolling, whose are shortest.
+    async fn induct_with_lemmas(self, terms: &Terms) -> Fallible<Finding> {
+        let finding = self.by_preconditions(terms, &[]).await?;
+        if matches!(finding.claim, Claim::Answer(Answer::Invariant(_))) { Ok(finding) } else { Err(GiveUp::Undecided) }
     }
 
     /// An inductive invariant for a property that is known to hold, if one is soon found.
@@ -179,6 +189,10 @@ impl<'a> Prover<'a> {
         }
         self.by_preconditions(&terms, &inference.invariants).await
     }
+}
+
+fn is_finite(terms: &Terms, symbol: Term) -> bool {
+    matches!(terms.domain(symbol), Some(Domain::Any(Sort::Bool) | Domain::Range(..) | Domain::Words(_)))
 }
 
 fn inferred(mut terms: Terms, invariants: &[Term]) -> Fallible<Finding> {

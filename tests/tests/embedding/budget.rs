@@ -2,8 +2,8 @@
 
 use allocation_counter::measure;
 use gimlet_kernel::typed::{Checker, Fair, Progress};
-use gimlet_kernel::{Check, Engine, Model, Reason, Verdict};
-use gimlet_tests::{compile, options};
+use gimlet_kernel::{Check, Engine, Model, NoIncludes, Reason, Source, SourceFile, Verdict};
+use gimlet_tests::{compile, compile_source, options};
 
 use crate::typed::{MANNERS, Table};
 
@@ -15,7 +15,6 @@ enum Kind {
     /// It only finds violations, inside the memory that it is lent.
     Sampling,
     /// It takes memory from the allocator, and charges it to the budget.
-    #[allow(dead_code)]
     Symbolic,
 }
 
@@ -26,6 +25,9 @@ const ENGINES: &[(Engine, Kind)] = &[
     (Engine::AStar, Kind::Exhaustive),
     (Engine::Random, Kind::Sampling),
     (Engine::Eda, Kind::Sampling),
+    (Engine::Cegar, Kind::Symbolic),
+    (Engine::Bmc, Kind::Symbolic),
+    (Engine::Bdd, Kind::Symbolic),
     (Engine::Bitstate, Kind::Sampling),
 ];
 
@@ -62,6 +64,23 @@ fn cases() -> Vec<(Model, &'static str, bool, bool)> {
     ]
 }
 
+/// Those that the symbolic engines take.
+fn reachability_cases() -> Vec<(Model, &'static str, bool, bool)> {
+    let turns =
+        compile("bit turn; active [2] proctype p() { do :: turn == _pid; assert(turn == _pid); turn = !turn od }");
+    let lock = compile("byte n; active [2] proctype p() { n++; n < 2; n-- }");
+    let text = "Transition System local x, y : [0..999] where x = 0, y = 0
+        Transition t: enable x < 5 assign x := x + 1, y := y + 2
+        Invariant double: y = 2 * x Invariant low: y < 7";
+    let pair = compile_source(&Source::fts(SourceFile::new("pair.fts", text)), &mut NoIncludes);
+    vec![
+        (turns, "safety", false, true),
+        (lock, "safety", false, false),
+        (pair.clone(), "double", false, true),
+        (pair, "low", false, false),
+    ]
+}
+
 /// Whether the verdict is conclusive. It must be the right one if it is.
 #[track_caller]
 fn is_decided(verdict: Verdict, holds: bool, context: &str) -> bool {
@@ -73,9 +92,9 @@ fn is_decided(verdict: Verdict, holds: bool, context: &str) -> bool {
 
 #[test]
 fn a_check_of_a_model_keeps_to_its_budget() {
-    let (mut memory, cases) = (vec![0xA5; AMPLE], cases());
+    let (mut memory, cases, reachability) = (vec![0xA5; AMPLE], cases(), reachability_cases());
     for &(engine, kind) in ENGINES {
-        for (model, property, fair, holds) in &cases {
+        for (model, property, fair, holds) in if kind == Kind::Symbolic { &reachability } else { &cases } {
             let options = options(|it| {
                 (it.engine, it.fair, it.properties) = (engine, *fair, vec![property.to_string()]);
                 (it.eda.generations, it.eda.population) = (2, 10);

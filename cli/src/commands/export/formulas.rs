@@ -5,7 +5,7 @@ use std::path::Path;
 
 use gimlet_kernel::{ExportError, Model, Options};
 
-use super::{give_up, save};
+use super::{abstraction, give_up, save};
 use crate::args::{ExportArgs, Format, Ignorable};
 use crate::exit::{Failure, Status};
 use crate::interrupt::Interrupt;
@@ -25,7 +25,14 @@ pub fn export(
     options.ignore_deadlocks = args.ignore.contains(&Ignorable::Deadlock);
     options.ignore_assertions = args.ignore.contains(&Ignorable::Assertion);
     let write = if args.to == Format::Smv { Model::to_smv } else { Model::to_horn_clauses };
-    match (write(model, &options, memory), file) {
+    let written = match args.is_abstract {
+        true => match abstraction::last(args, model, options)? {
+            Ok(text) => Ok(text),
+            Err(cause) => return Ok(give_up(args, cause, None)),
+        },
+        false => write(model, &options, memory),
+    };
+    match (written, file) {
         (Ok(text), Some(path)) => {
             save(args, path, sources, &Interrupt::catch(), &|output| output.write_all(text.as_bytes()))
         }

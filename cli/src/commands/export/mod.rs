@@ -1,5 +1,6 @@
 //! `gimlet export`: writes a model's whole state graph, or nothing.
 
+mod abstraction;
 mod formulas;
 
 use std::io::{self, BufWriter, Write};
@@ -24,6 +25,12 @@ const SLICE: u64 = 20_000;
 pub fn export(args: &ExportArgs, started: Instant) -> Result<Status, Failure> {
     if args.values && args.to != Format::Dot {
         return Err(Failure::new("--values needs `--to dot`", "the Aldebaran format labels transitions only"));
+    }
+    if args.is_abstract && args.to != Format::Smv {
+        return Err(Failure::new("--abstract needs `--to smv`", "an abstraction is written for NuSMV"));
+    }
+    if !args.is_abstract && (args.abstraction.asks_for_loop() || !args.abstraction.offered.is_empty()) {
+        return Err(Failure::new("predicates are for an abstraction", "add `--to smv --abstract`"));
     }
     let is_graph = matches!(args.to, Format::Aut | Format::Dot);
     if is_graph && (args.fair || args.properties.len() + args.formulas.len() + args.ignore.len() > 0) {
@@ -70,12 +77,17 @@ pub fn export(args: &ExportArgs, started: Instant) -> Result<Status, Failure> {
 }
 
 fn compile(args: &ExportArgs, sources: &mut Sources) -> Result<Model, Failure> {
-    if args.formulas.is_empty() {
+    if args.formulas.is_empty() && args.abstraction.offered.is_empty() {
         return sources.model();
     }
     match sources.input()? {
-        Input::Text(main) => sources.compile(args.formulas.iter().fold(args.model.source(main), Source::ltl)),
-        Input::Image(_) => Err(image::too_late(&args.model, "--ltl")),
+        Input::Text(main) => {
+            let source = args.formulas.iter().fold(args.model.source(main), Source::ltl);
+            sources.compile(args.abstraction.offered.iter().fold(source, Source::predicate))
+        }
+        Input::Image(_) => {
+            Err(image::too_late(&args.model, if args.formulas.is_empty() { "--predicate" } else { "--ltl" }))
+        }
     }
 }
 

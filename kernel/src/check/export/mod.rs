@@ -1,10 +1,12 @@
 //! A model in the languages of other symbolic checkers.
 
+mod abstraction;
 mod horn;
-pub(super) mod smv;
+mod smv;
 
 use alloc::{format, string::String, vec, vec::Vec};
 
+pub(super) use self::abstraction::abstraction;
 use self::smv::{Duty, Module};
 use super::proof::targets::targets;
 use super::property::Property;

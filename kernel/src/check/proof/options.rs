@@ -44,7 +44,7 @@ impl Options {
 
     pub(super) fn strategy(&self) -> Strategy {
         match (self.engine, self.textbook()) {
-            (Engine::Bmc, _) => Strategy::Bmc { depth: self.depth.unwrap_or(u32::MAX - 1), inducts: true },
+            (Engine::Bmc, _) => Strategy::Bmc { depth: self.depth.unwrap_or(u32::MAX), inducts: true },
             (Engine::Bdd, _) => Strategy::Bdd,
             (_, Some(textbook)) => Strategy::Textbook(textbook),
             (Engine::Cegar, None) => Strategy::Cegar,

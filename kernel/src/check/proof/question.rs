@@ -6,7 +6,7 @@ use super::{Certificate, targets};
 use crate::check::property::Property;
 use crate::check::symbolic::Symbolic;
 use crate::check::trail::Run;
-use crate::check::{Counterexample, Model, Options, Trail, advice, relational, replay};
+use crate::check::{Counterexample, Model, Options, Trail, advice, export, relational, replay};
 use crate::logic::{Term, Terms};
 use crate::memory::{Budget, GiveUp};
 use crate::model::relation::Witness;
@@ -69,7 +69,7 @@ impl Question {
 
     pub fn journal<'a>(&'a self, symbolic: &'a Symbolic) -> Journal<'a> {
         let (relation, notation) = (&*symbolic.relation, symbolic.notation());
-        let exporter = self.options.abstractions.then_some((|_, _, _, _| None) as Exporter);
+        let exporter = self.options.abstractions.then_some(export::abstraction as Exporter);
         Journal { relation, notation, exporter, log: &self.log }
     }
 

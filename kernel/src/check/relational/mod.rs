@@ -121,7 +121,6 @@ pub(super) fn from_path(
 }
 
 /// A symbolic engine's finite run, replayed exactly. Its constants belong to `terms`.
-#[allow(dead_code, reason = "the symbolic engines are its only user")]
 pub(super) fn from_witness(
     model: &Model,
     property: Property,

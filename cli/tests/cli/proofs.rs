@@ -1,0 +1,73 @@
+//! Proofs, their certificates, and the tutorial that shows them.
+
+use crate::sandbox::{GIMLET, Run, Sandbox};
+
+fn with_examples() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for name in ["bakery.fts", "peterson.fts", "driver_lock.fts", "robot.fts", "counters.pml"] {
+        let text = std::fs::read(format!("{}/../examples/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        sandbox.write(format!("examples/{name}"), text);
+    }
+    sandbox
+}
+
+#[test]
+fn the_tutorial_is_true() {
+    let (sandbox, page) = (with_examples(), include_str!("../../../docs/tutorial.md"));
+    let sessions = Vec::from_iter(page.split("\n    $ ").skip(1).map(|rest| rest.split("\n\n").next().unwrap()));
+    assert!(sessions.len() >= 6);
+    for session in sessions {
+        let (command, shown) = session.split_once('\n').unwrap();
+        let command = command.strip_prefix("gimlet").map_or(command.into(), |rest| format!("'{GIMLET}'{rest}"));
+        let output = Run::of(sandbox.program("sh").args(["-c", &command])).stdout;
+        for line in shown.lines() {
+            assert!(output.contains(line.trim()), "{command} should say `{line}`:\n{output}");
+        }
+        assert!(!command.starts_with("z3") || output == "unsat\n".repeat(8), "{output}");
+    }
+}
+
+#[test]
+fn the_report_has_the_rounds_and_the_invariant() {
+    let arguments = "check examples/driver_lock.fts --property discipline --predicates given";
+    with_examples().run(arguments).exits(0).says("spurious    take, find_nothing, repeat, take").says("Round 2");
+    let result = with_examples().run(&format!("{arguments} --json")).first_result();
+    assert_eq!((&result["engine"], &result["reasoning"]["method"]), (&"cegar".into(), &"abstraction".into()));
+    assert_eq!(result["reasoning"]["rounds"][0]["spurious"], true);
+    assert!(result["invariant"].as_array().unwrap().contains(&"!misused".into()));
+}
+
+#[test]
+fn one_certificate_covers_what_was_proved_and_names_the_rest() {
+    let sandbox = with_examples();
+    let run = sandbox.run("check examples/peterson.fts --certificate proof.inv").exits(0);
+    assert!(run.stderr.contains("`served` holds, but has no certificate"), "{}", run.stderr);
+    let invariant = String::from_utf8(sandbox.read("proof.inv")).unwrap();
+    sandbox.write("more.fts", format!("Invariant again: {invariant}"));
+    sandbox.run("check examples/peterson.fts --claim more.fts --property again --engine bfs").exits(0);
+
+    sandbox.run("check examples/robot.fts --property clearance --certificate proof.inv").exits(1);
+    assert_eq!(sandbox.read("proof.inv"), invariant.as_bytes());
+    sandbox.run("check examples/counters.pml --certificate proof.txt").exits(0);
+    assert!(sandbox.read("proof.txt").ends_with(b"(check-sat)\n(pop 1)\n"));
+}
+
+#[test]
+fn options_that_cannot_work_are_refused() {
+    let refuses = |options, words| with_examples().run(&format!("check examples/bakery.fts {options}")).refuses(words);
+    refuses("--engine bfs --certificate proof.inv", "only a symbolic proof");
+    refuses("--engine bmc --refine wp", "abstraction loop");
+    refuses("--certificate examples/bakery.fts", "cannot save a certificate");
+    refuses("--predicate nobody=0", "nobody");
+}
+
+#[test]
+fn an_abstraction_is_exported_with_the_meaning_of_each_predicate() {
+    let sandbox = with_examples();
+    let smv = sandbox.run("export examples/bakery.fts --to smv --abstract").exits(0).says("INVARSPEC").stdout;
+    let predicates =
+        Vec::from_iter(smv.lines().filter(|line| line.trim().starts_with('p') && line.contains("boolean")));
+    assert_eq!(predicates.len(), 3, "{smv}");
+    assert!(predicates[2].contains("ann_ticket <= bob_ticket"), "{smv}");
+    sandbox.run("export examples/bakery.fts --to chc --abstract").refuses("--to smv");
+}
