@@ -34,20 +34,24 @@ impl Width {
         fn array<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
             bytemuck::pod_read_unaligned(&bytes[at..at + N])
         }
-        match self {
-            Self::Byte => bytes[at].into(),
-            Self::Short => u16::from_le_bytes(array(bytes, at)).into(),
-            Self::SignedShort => i16::from_le_bytes(array(bytes, at)).into(),
-            Self::Word => i32::from_le_bytes(array(bytes, at)),
+        // Tests that nearly always go one way beat a jump table.
+        if self == Self::Byte {
+            bytes[at].into()
+        } else if self == Self::Word {
+            i32::from_le_bytes(array(bytes, at))
+        } else {
+            self.truncate(u16::from_le_bytes(array(bytes, at)).into(), -1)
         }
     }
 
     #[inline(always)]
     pub fn write(self, bytes: &mut [u8], at: usize, value: i32) {
-        match self {
-            Self::Byte => bytes[at] = value as u8,
-            Self::Short | Self::SignedShort => bytes[at..at + 2].copy_from_slice(&(value as u16).to_le_bytes()),
-            Self::Word => bytes[at..at + 4].copy_from_slice(&value.to_le_bytes()),
+        if self == Self::Byte {
+            bytes[at] = value as u8;
+        } else if self == Self::Word {
+            bytes[at..at + 4].copy_from_slice(&value.to_le_bytes());
+        } else {
+            bytes[at..at + 2].copy_from_slice(&(value as u16).to_le_bytes());
         }
     }
 

@@ -110,7 +110,9 @@ pub(crate) struct Location {
     pub may_diverge: bool,
     /// A process is here only in the middle of a step, while its sequence is suspended.
     pub is_inside_sequence: bool,
-    pub padding: [u8; 3],
+    /// It is known that a process here has no choice of its own, and at most accepts a rendezvous.
+    pub is_passive: bool,
+    pub padding: [u8; 2],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern, NoUninit)]

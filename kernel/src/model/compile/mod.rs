@@ -269,7 +269,9 @@ impl Compiler<'_> {
                 progress: location.progress,
                 may_diverge: may_diverge[index],
                 is_inside_sequence: self.sequences.inside[index].is_some(),
-                padding: [0; 3],
+                is_passive: !self.facts.header.constrained
+                    && self.transitions[start as usize..].iter().all(|transition| transition.kind == Kind::Accept),
+                padding: [0; 2],
             });
         }
         locations

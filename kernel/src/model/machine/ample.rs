@@ -7,10 +7,11 @@ use core::ops::Range;
 
 use super::choices::Choice;
 use super::event::Event;
+use super::execute::Process;
 use super::runner::Runner;
 use super::step::MAX_RUN;
 use crate::model::program::{NONE, WORK_PER_FUEL};
-use crate::model::reduction::Safety;
+use crate::model::reduction::{Safety, bit};
 use crate::system::Edge;
 
 /// The sticky steps that an edge may pass if it leaves a state in which every process had its turn.
@@ -26,59 +27,80 @@ impl Runner<'_, '_> {
         if !self.machine.reduction.reorders || self.holder().is_some() {
             return false;
         }
-        let found = pids.clone().rev().find(|&pid| self.safe_choice(pid, false, 0).is_some());
-        self.timeout = found.map(|_| false);
-        found.inspect(|&pid| *pids = pid..pid + 1).is_none()
+        for pid in pids.clone().rev() {
+            if self.safe_choice(pid, false, 0).is_some() {
+                *pids = pid..pid + 1;
+                return false;
+            }
+        }
+        self.timeout = None;
+        true
     }
 
     /// Readies the merging for an edge. `is_full` when all processes may move in the state that it leaves.
     #[inline(always)]
     pub fn start_merging(&mut self, is_full: bool) {
         self.sticky_steps = if is_full { STICKY_STEPS } else { 0 };
-        // An edge has room for the fairness conditions of two processes, and no more.
-        self.merges_bystanders = (!is_full || self.census.has_exclusive_end) && !self.machine.is_fair;
+        // In a full state no process had a safe step, and none gets one unless it moves or its channels change.
+        (self.restless, self.touched) = (if is_full { 0 } else { u64::MAX }, 0);
     }
 
     /// The safe step with which an edge goes on, after `last` has given up control.
     #[inline(always)]
     pub fn merged_step(&mut self, last: u8, edge: &mut Edge) -> Option<Choice> {
+        let count = self.process_count();
         if self.failed.is_some() || edge.effort >= MAX_RUN {
             return None;
         }
-        let (count, movers) = (self.process_count() as u8, [edge.actor, edge.takes[1].unwrap_or(edge.actor)]);
-        let is_mover = |pid: u8| movers.contains(&pid.into());
-        let mut attempt = |pid: u8| {
-            let credit = if is_mover(pid) { self.sticky_steps } else { 0 };
-            if pid < count { self.safe_choice(pid, true, credit) } else { None }
-        };
-        let mut found = attempt(last);
-        for mover in movers.map(|mover| mover as u8) {
-            if found.is_none() && mover != last {
-                found = attempt(mover);
+        let mut pid = usize::from(last);
+        let choice = loop {
+            let is_mover = pid == edge.actor.into() || Some(pid as u16) == edge.takes[1];
+            let credit = if is_mover { self.sticky_steps } else { 0 };
+            if pid < count
+                && let Some(choice) = self.safe_choice(pid as u8, true, credit)
+            {
+                break choice;
             }
-        }
-        if found.is_none() && self.merges_bystanders {
-            let mut bystanders = (0..count).rev().filter(|&pid| pid != last && !is_mover(pid));
-            found = bystanders.find_map(|pid| self.safe_choice(pid, true, 0));
-        }
-        let choice = found?;
-        edge.effort += self.location_at(self.base(choice.mover().pid)).work / WORK_PER_FUEL;
+            // An edge has no room for the fairness conditions of further processes.
+            pid = self.next_restless(pid, count).filter(|_| !self.machine.is_fair)?;
+        };
+        edge.effort += self.location_at(self.base(pid as u8)).work / WORK_PER_FUEL;
         if self.observer.is_some() {
             self.notify(Event::Merged { after: edge.cost, choice });
         }
         Some(choice)
     }
 
+    /// The process to look at once `settled` has no safe step. Those whose numbers are 64 apart share a bit, and one
+    /// that is missed for that only costs a stored state.
+    #[inline(always)]
+    fn next_restless(&mut self, settled: usize, count: usize) -> Option<usize> {
+        if settled + 64 < count {
+            return Some(settled + 64);
+        }
+        if self.touched != 0 {
+            self.restless |= self.census.users_of(core::mem::take(&mut self.touched));
+        }
+        self.restless &= !bit(settled as u8) & !u64::MAX.unbounded_shl(count as u32);
+        (self.restless != 0).then(|| self.restless.trailing_zeros() as usize)
+    }
+
     /// The first choice of a process, if it has any and all are safe. With `credit`, a sticky one will do.
     #[inline(always)]
     fn safe_choice(&mut self, pid: u8, must_be_only: bool, credit: u32) -> Option<Choice> {
-        if self.place(self.base(pid)).has_safe_option { self.examine(pid, must_be_only, credit) } else { None }
+        let process = self.named(pid);
+        let at = self.program.location_at(self.state, process.base) as usize;
+        if self.machine.reduction.places[at].has_safe_option {
+            self.examine(process, at, must_be_only, credit)
+        } else {
+            None
+        }
     }
 
     #[inline(never)]
-    fn examine(&mut self, pid: u8, must_be_only: bool, credit: u32) -> Option<Choice> {
-        let (reduction, process) = (&self.machine.reduction, self.named(pid));
-        let place = self.place(process.base);
+    fn examine(&mut self, process: Process, at: usize, must_be_only: bool, credit: u32) -> Option<Choice> {
+        let reduction = &self.machine.reduction;
+        let (place, location) = (&reduction.places[at], &self.program.locations[at]);
         let (least, mut safety) = (if credit > 0 { Safety::Sticky } else { Safety::Safe }, Safety::Safe);
         for condition in &reduction.conditions[place.conditions.range()] {
             let is_waived = condition.transition != NONE
@@ -92,13 +114,13 @@ impl Runner<'_, '_> {
         }
         self.timeout = Some(false);
         let (mut first, mut after) = (None, None);
-        while let Some(choice) = self.next_choice(pid, after) {
+        while let Some(choice) = self.next_choice_from(process, location, after) {
             safety = safety.min(reduction.safeties[choice.mover().transition as usize]);
             if safety < least || (must_be_only && first.is_some()) {
                 return None;
             }
             (first, after) = (first.or(Some(choice)), Some(choice));
-            if place.is_deterministic {
+            if place.is_deterministic || choice.is_last_of(location) {
                 break;
             }
         }

@@ -6,7 +6,7 @@ use super::event::{Error, Event, Failure};
 use super::execute::{Exit, Process};
 use super::runner::{Runner, value, word};
 use crate::model::program::{Cell, Channel, Kind, NONE, Pattern};
-use crate::model::reduction::Direction;
+use crate::model::reduction::{Direction, bit};
 
 /// A channel that exists in the state.
 #[derive(Clone, Copy)]
@@ -106,6 +106,7 @@ impl<'a> Runner<'a, '_> {
             field.width.write(self.state, slot + field.offset as usize, value(word));
         }
         queue.shape.length_width.write(self.state, queue.start, len as i32 + 1);
+        self.touched |= bit(number as u8);
         if let Some(observer) = &mut self.observer {
             let values = &self.message[..fields.len()];
             observer(Event::Queued { channel: number as u8, slot: position as u32, values });
@@ -179,6 +180,7 @@ impl<'a> Runner<'a, '_> {
                 return Ok(true);
             }
             self.remove(queue, found, available);
+            self.touched |= bit(number as u8);
         }
         self.watch(Direction::Receive, number as u8, top, address)?;
         Ok(true)
@@ -189,7 +191,12 @@ impl<'a> Runner<'a, '_> {
         if index + 1 < len {
             self.state.copy_within(queue.slot(index + 1)..queue.slot(len), queue.slot(index));
         }
-        self.state[queue.slot(len - 1)..queue.slot(len)].fill(0);
+        // Most messages are too short to be worth a call.
+        match &mut self.state[queue.slot(len - 1)..queue.slot(len)] {
+            [only] => *only = 0,
+            [first, second] => (*first, *second) = (0, 0),
+            slot => slot.fill(0),
+        }
         queue.shape.length_width.write(self.state, queue.start, len as i32 - 1);
     }
 

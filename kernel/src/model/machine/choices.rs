@@ -64,6 +64,12 @@ impl Choice {
         self.0 & !Self::FAULTY
     }
 
+    /// Whether it is plain that no other choice follows it there.
+    #[inline(always)]
+    pub(super) fn is_last_of(self, location: &Location) -> bool {
+        self.0 & Self::HAS_PARTNER == 0 && self.mover().transition + 1 == location.transitions.end
+    }
+
     fn faulty(self) -> Self {
         Self(self.0 | Self::FAULTY)
     }
@@ -93,7 +99,13 @@ impl Runner<'_, '_> {
     #[inline(always)]
     pub fn next_choice(&mut self, pid: u8, after: Option<Choice>) -> Option<Choice> {
         let process = self.named(pid);
-        let location = self.location_at(process.base);
+        self.next_choice_from(process, self.location_at(process.base), after)
+    }
+
+    /// The same, given where the process is.
+    #[inline(always)]
+    pub fn next_choice_from(&mut self, process: Process, location: &Location, after: Option<Choice>) -> Option<Choice> {
+        let pid = process.pid;
         if self.program.header.constrained && !location.is_inside_sequence {
             match self.is_provided(process, location) {
                 Ok(true) => {}
@@ -112,7 +124,7 @@ impl Runner<'_, '_> {
         let transitions = self.program.transitions;
         let (mut index, mut rank) = (location.transitions.start, 0);
         if let Some(after) = after {
-            if after.partner().is_some()
+            if after.partner().is_some_and(|partner| self.may_have_rival(partner))
                 && let Some(choice) = self.next_handshake(process, after.mover(), after.partner())
             {
                 return Some(choice);
@@ -157,6 +169,16 @@ impl Runner<'_, '_> {
     pub fn passes_quick_test(&self, transition: &Transition, process: Process) -> bool {
         let byte = self.state[transition.offset as usize + (process.base & transition.local as usize)];
         byte.wrapping_sub(transition.low) <= transition.span
+    }
+
+    /// False if no other receive can take the message that this one would.
+    #[inline(always)]
+    fn may_have_rival(&self, receiver: Move) -> bool {
+        let options = receiver.transition as usize..self.location_at(self.base(receiver.pid)).transitions.end as usize;
+        let Some((taken, later)) = self.program.transitions[options].split_first() else { return true };
+        taken.channel == 0
+            || self.crowded >> (taken.channel % 64) & 1 != 0
+            || later.iter().any(|other| other.receives && (other.channel == 0 || other.channel == taken.channel))
     }
 
     /// The rendezvous of this send with the receiver that follows `after`.

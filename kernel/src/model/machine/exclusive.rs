@@ -1,5 +1,6 @@
 //! Which ends of channels a process has to itself in a state, and the audit of the hints that say so.
 
+use super::Machine;
 use super::event::Error;
 use super::execute::Process;
 use super::runner::{Runner, value};
@@ -16,8 +17,35 @@ pub(super) struct Census {
     pub contested: [u64; 2],
     /// The channels on which a message may go to a process that is no younger than its sender.
     backward: u64,
-    /// Whether a step of one process may make that of another safe.
-    pub has_exclusive_end: bool,
+    /// The channels on which some process has an end to itself.
+    pub exclusive: u64,
+    /// The channels that the processes use, by their numbers modulo 8.
+    used_by: [u64; 8],
+}
+
+impl Census {
+    /// A bit, modulo 64, for each process that a change to these channels may give a safe step, and perhaps more.
+    #[inline(always)]
+    pub fn users_of(&self, channels: u64) -> u64 {
+        let channels = channels & self.exclusive;
+        if channels == 0 {
+            return 0;
+        }
+        let users = self.used_by.iter().rfold(0, |users, used| users << 1 | u64::from(used & channels != 0));
+        users * (u64::MAX / 0xFF)
+    }
+}
+
+impl Machine<'_> {
+    /// Whether a process has an end of a channel to itself; `None` while one that uses channels is yet to start.
+    pub fn has_exclusive_end(&self, state: &[u8], scratch: &mut [u8]) -> Option<bool> {
+        let uses = |(_, at): (usize, u32)| &self.reduction.uses[self.reduction.places[at as usize].uses.range()];
+        let mut runner = Runner::new(self, scratch);
+        runner.load(state);
+        runner.take_census();
+        let is_complete = !self.program.frames(state).flat_map(uses).any(|entry| entry.role.is_unborn);
+        is_complete.then_some(runner.census.exclusive != 0)
+    }
 }
 
 impl<'a> Runner<'a, '_> {
@@ -50,43 +78,50 @@ impl<'a> Runner<'a, '_> {
     pub fn take_census(&mut self) {
         let reduction = &self.machine.reduction;
         let (mut used, mut shared, mut claimed, mut backward) = ([0; 2], [0; 2], [0; 2], 0);
+        let mut used_by = [0; 8];
         for pid in 0..self.process_count() as u8 {
             let (process, mut own) = (self.named(pid), [0; 2]);
             let place = self.place(process.base);
             for entry in &reduction.uses[place.uses.range()] {
                 let channels = self.channels_of(entry, process);
-                let into = if entry.role.is_unborn { &mut shared } else { &mut own };
-                (0..2).for_each(|end| into[end] |= if entry.role.hinders()[end] { channels } else { 0 });
+                let [sends, receives] = entry.role.hinders().map(|hinders| channels * u64::from(hinders));
+                own = [own[0] | sends, own[1] | receives];
+                if entry.role.is_unborn {
+                    shared = [shared[0] | sends, shared[1] | receives];
+                }
             }
             for hint in &reduction.hints[place.hints.range()] {
                 let channel = self.source(hint.source, process).map_or(0, bit);
-                own[hint.direction as usize] |= channel;
-                claimed[hint.direction as usize] |= channel;
+                let sends = if hint.direction == Direction::Send { channel } else { 0 };
+                own = [own[0] | sends, own[1] | channel ^ sends];
+                claimed = [claimed[0] | sends, claimed[1] | channel ^ sends];
             }
             for end in 0..2 {
                 shared[end] |= used[end] & own[end];
                 used[end] |= own[end];
             }
+            used_by[usize::from(pid % 8)] |= own[0] | own[1];
             backward |= own[Direction::Send as usize] & used[Direction::Receive as usize];
         }
         let contested = [shared[0] & claimed[0], shared[1] & claimed[1]];
         let exclusive = used[0] & !shared[0] | used[1] & !shared[1] | contested[0] | contested[1];
-        self.census =
-            Census { shared, contested, backward, has_exclusive_end: exclusive & reduction.usable_channels != 0 };
+        self.census = Census { shared, contested, backward, exclusive: exclusive & reduction.usable_channels, used_by };
     }
 
     /// How safe a condition leaves the options of a process.
     #[inline(always)]
     pub fn meets(&self, condition: &Condition, process: Process) -> Safety {
-        if condition.source == NONE || !self.census.has_exclusive_end {
+        if condition.source == NONE || self.census.exclusive == 0 {
             return Safety::Unsafe;
         }
         let Some(number) = self.source(condition.source, process) else { return Safety::Unsafe };
+        if self.census.exclusive & bit(number) == 0 {
+            return Safety::Unsafe;
+        }
         let Ok(queue) = self.channel(number.into()) else { return Safety::Unsafe };
         let (end, len) = (condition.direction as usize, queue.len(self.state));
         let available = if condition.direction == Direction::Send { queue.shape.capacity as usize - len } else { len };
         let is_met = available >= condition.amount.into()
-            && self.machine.reduction.usable_channels & bit(number) != 0
             && (self.census.shared[end] & bit(number) == 0 || self.is_granted(number, condition.direction, process))
             && self.outlives(number, process);
         match is_met {

@@ -173,7 +173,7 @@ impl<'a> Machine<'a> {
     ) -> ControlFlow<()> {
         let (tail, floor, mut pids) = self.schedule(runner, state);
         let is_full = runner.reduce(&mut pids);
-        let (len, channel_count) = (runner.len, runner.channel_count);
+        let Runner { len, channel_count, listening, crowded, .. } = *runner;
         let is_selective = cursor.is_selective() && runner.holder().is_none();
         let mut after = (cursor.position & PAUSED != 0).then_some(Choice(cursor.position & !(PAUSED | TRUNCATED)));
         if let Some(after) = after {
@@ -185,10 +185,15 @@ impl<'a> Machine<'a> {
         }
         for pid in pids.rev() {
             let mut after = after.take();
-            if (floor > 0 && runner.priority(pid) < floor) || (is_selective && cursor.idle.contains(pid)) {
+            let process = runner.named(pid);
+            let location = runner.location_at(process.base);
+            if location.is_passive
+                || (floor > 0 && runner.priority(pid) < floor)
+                || (is_selective && cursor.idle.contains(pid))
+            {
                 continue;
             }
-            while let Some(choice) = runner.next_choice(pid, after) {
+            while let Some(choice) = runner.next_choice_from(process, location, after) {
                 after = Some(choice);
                 if cursor.wanted.is_some_and(|wanted| wanted != choice.bits()) {
                     continue;
@@ -205,6 +210,10 @@ impl<'a> Machine<'a> {
                 self.emit(runner, edge, done, cursor, visit)?;
                 bytes::copy(&mut runner.state[..len], &state[..len]);
                 (runner.len, runner.channel_count, runner.timeout, runner.offer) = (len, channel_count, timeout, 0);
+                (runner.listening, runner.crowded) = (listening, crowded);
+                if choice.is_last_of(location) {
+                    break;
+                }
             }
         }
         ControlFlow::Continue(())

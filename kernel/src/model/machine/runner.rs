@@ -5,6 +5,7 @@ use super::event::{Error, Event, Failure, Observer};
 use super::exclusive::Census;
 use crate::memory::bytes;
 use crate::model::program::{HOLDER, Location, PROCESS_COUNT, Program};
+use crate::model::reduction::bit;
 
 /// An `i32` in scratch memory, which has no alignment.
 pub(crate) type Word = [u8; 4];
@@ -44,8 +45,9 @@ pub(super) struct Runner<'a, 'o> {
     /// For each local channel, its owner's base and its index in [`Program::channels`].
     pub local_channels: &'a mut [[Word; 2]],
     pub channel_count: usize,
-    /// The union of [`Location::listens`] over the processes, and perhaps more.
+    /// The union of [`Location::listens`] over the processes, the channels in several of them, and perhaps more.
     pub listening: u64,
+    pub crowded: u64,
     /// The sum of [`Location::work`] over the processes of the state that was loaded.
     pub work: u32,
     /// `None` until someone asks.
@@ -62,9 +64,11 @@ pub(super) struct Runner<'a, 'o> {
     pub laps: u32,
     pub milestone: &'a [u8],
     pub census: Census,
-    /// How many sticky steps the edge may yet pass, and whether steps of processes that it has not moved may join it.
+    /// How many sticky steps the edge may yet pass.
     pub sticky_steps: u32,
-    pub merges_bystanders: bool,
+    /// A bit, modulo 64, for each process that may have a safe step, and for each channel that has changed since.
+    pub restless: u64,
+    pub touched: u64,
     pub observer: Option<&'a mut Observer<'o>>,
 }
 
@@ -91,6 +95,7 @@ impl<'a> Runner<'a, '_> {
             local_channels: local_channels.as_chunks_mut().0,
             channel_count: header.global_channels as usize,
             listening: 0,
+            crowded: 0,
             work: 0,
             timeout: None,
             offer: 0,
@@ -101,7 +106,8 @@ impl<'a> Runner<'a, '_> {
             milestone: &[],
             census: Census::default(),
             sticky_steps: 0,
-            merges_bystanders: false,
+            restless: 0,
+            touched: 0,
             observer: None,
         }
     }
@@ -110,22 +116,31 @@ impl<'a> Runner<'a, '_> {
     #[inline(always)]
     pub fn load(&mut self, state: &[u8]) {
         let program = self.program;
-        let (mut base, mut listening, mut work) = (program.header.globals_len as usize, 0, 0);
+        let (mut base, mut listening, mut crowded, mut work) = (program.header.globals_len as usize, 0, 0, 0);
         let frames = &mut self.frames[..state[PROCESS_COUNT].into()];
         for frame in frames {
             let location = &program.locations[program.location_at(state, base) as usize];
             *frame = word(base as i32);
+            crowded |= listening & location.listens;
             listening |= location.listens;
             work += location.work;
             base += location.frame_len as usize;
         }
-        (self.len, self.listening, self.work) = (base, listening, work);
+        (self.len, self.listening, self.crowded, self.work) = (base, listening, crowded, work);
         bytes::copy(&mut self.state[..base], &state[..base]);
         if program.header.has_local_channels {
             for pid in 0..state[PROCESS_COUNT] {
                 self.register_channels(self.base(pid), self.location_at(self.base(pid)).template);
             }
         }
+    }
+
+    /// Notes that a process has come to the location.
+    #[inline(always)]
+    pub fn note_arrival(&mut self, pid: u8, location: &Location) {
+        self.crowded |= self.listening & location.listens;
+        self.listening |= location.listens;
+        self.restless |= bit(pid);
     }
 
     /// Numbers the channels of a new youngest process. The caller has made sure that they fit.

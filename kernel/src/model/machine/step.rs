@@ -8,7 +8,7 @@ use super::event::{Error, Event};
 use super::execute::{Exit, Process};
 use super::runner::{Runner, value, word};
 use crate::model::bytecode::Op;
-use crate::model::program::{HOLDER, Kind, NONE, PROCESS_COUNT, WORK_PER_FUEL};
+use crate::model::program::{HOLDER, Kind, Location, NONE, PROCESS_COUNT, WORK_PER_FUEL};
 use crate::model::reduction::Direction;
 use crate::system::Edge;
 
@@ -18,9 +18,10 @@ pub(super) const MAX_RUN: u32 = 4096;
 pub(super) const TAIL_HEADER: usize = 5;
 
 /// Who moves next.
-enum Control {
-    Anyone,
-    Holder(u8),
+enum Control<'a> {
+    /// This process has given up control.
+    Anyone(Process),
+    Holder(Process, &'a Location),
     Suspended(u8),
 }
 
@@ -75,7 +76,7 @@ impl<'a> Runner<'a, '_> {
         self.state[base..self.len].fill(0);
         self.state[PROCESS_COUNT] += 1;
         self.frames[pid] = word(base as i32);
-        self.listening |= entry.listens;
+        self.note_arrival(pid as u8, entry);
         self.set_location(base, template.entry);
         let pid = pid as u8;
         if self.program.header.prioritised {
@@ -106,32 +107,36 @@ impl<'a> Runner<'a, '_> {
             }
             let control = self.perform(choice);
             edge.effort += 2 * core::mem::take(&mut self.laps) + 1;
-            let (pid, holds) = match control? {
-                Control::Anyone => (choice.mover().pid, false),
-                Control::Holder(pid) => (pid, true),
+            let (process, location) = match control? {
+                Control::Holder(process, location) => (process, Some(location)),
+                Control::Anyone(process) => (process, None),
                 Control::Suspended(pid) => return self.suspend(pid, if is_resuming { tail } else { &[] }),
             };
             (self.timeout, self.milestone, is_resuming) = (Some(false), &[], false);
-            if holds {
-                edge.effort += self.location_at(self.base(pid)).work / WORK_PER_FUEL;
-            }
-            let Some(next) = holds.then(|| self.continuation(pid)).flatten() else {
-                match self.machine.reduction.reorders.then(|| self.merged_step(pid, edge)).flatten() {
-                    Some(merged) => choice = merged,
-                    None => break None,
+            if let Some(location) = location {
+                edge.effort += location.work / WORK_PER_FUEL;
+                if let Some(next) = self.continuation(process, location) {
+                    // An edge has room for the fairness conditions of two processes.
+                    let must_cut = !self.machine.fuses
+                        || self.failed.is_some()
+                        || edge.effort >= MAX_RUN
+                        || (next.partner().is_some() && edge.takes[1].is_some())
+                        || (location.accepting && self.machine.shows_atomic_runs);
+                    if must_cut
+                        || (!next.is_last_of(location)
+                            && self.next_choice_from(process, location, Some(next)).is_some())
+                    {
+                        break Some(process.pid);
+                    }
+                    choice = next;
+                    continue;
                 }
-                continue;
-            };
-            // An edge has room for the fairness conditions of two processes.
-            let must_cut = !self.machine.fuses
-                || self.failed.is_some()
-                || edge.effort >= MAX_RUN
-                || (next.partner().is_some() && edge.takes[1].is_some())
-                || (self.machine.shows_atomic_runs && self.location_at(self.base(pid)).accepting);
-            if must_cut || self.next_choice(pid, Some(next)).is_some() {
-                break Some(pid);
             }
-            choice = next;
+            if !self.machine.reduction.reorders {
+                break None;
+            }
+            let Some(merged) = self.merged_step(process.pid, edge) else { break None };
+            choice = merged;
         };
         edge.effort -= 1;
         match holder {
@@ -142,11 +147,11 @@ impl<'a> Runner<'a, '_> {
     }
 
     #[inline(always)]
-    fn continuation(&mut self, pid: u8) -> Option<Choice> {
-        if self.program.header.prioritised && self.priority(pid) < self.priority_floor() {
+    fn continuation(&mut self, process: Process, location: &Location) -> Option<Choice> {
+        if self.program.header.prioritised && self.priority(process.pid) < self.priority_floor() {
             return None;
         }
-        self.next_choice(pid, None)
+        self.next_choice_from(process, location, None)
     }
 
     fn hold(&mut self, pid: u8) {
@@ -189,7 +194,7 @@ impl<'a> Runner<'a, '_> {
     }
 
     #[inline(always)]
-    fn perform(&mut self, choice: Choice) -> Result<Control, Faulted> {
+    fn perform(&mut self, choice: Choice) -> Result<Control<'a>, Faulted> {
         let mover = choice.mover();
         let transition = &self.program.transitions[mover.transition as usize];
         self.coverage[transition.statement as usize] = 1;
@@ -203,7 +208,7 @@ impl<'a> Runner<'a, '_> {
             self.state[PROCESS_COUNT] -= 1;
             self.len = process.base;
             self.note_last(mover.pid);
-            return Ok(Control::Anyone);
+            return Ok(Control::Anyone(process));
         }
         // Most conditions have no effect, and entering the instruction loop costs more than they do.
         let first = &self.program.code[transition.effect as usize];
@@ -214,7 +219,7 @@ impl<'a> Runner<'a, '_> {
         }
     }
 
-    fn shake_hands(&mut self, sender: Process, rest: u32, partner: Move) -> Result<Control, Faulted> {
+    fn shake_hands(&mut self, sender: Process, rest: u32, partner: Move) -> Result<Control<'a>, Faulted> {
         let transition = &self.program.transitions[partner.transition as usize];
         self.coverage[transition.statement as usize] = 1;
         let channel = self.offer;
@@ -240,20 +245,17 @@ impl<'a> Runner<'a, '_> {
     }
 
     #[inline(always)]
-    fn arrive(&mut self, process: Process, exit: Exit) -> Result<Control, Faulted> {
-        let (location, control) = match exit {
-            Exit::Released(location) => (location, Control::Anyone),
-            Exit::Held(location) => (location, Control::Holder(process.pid)),
-            Exit::Suspended(location) => (location, Control::Suspended(process.pid)),
-            _ => return Err(Faulted),
-        };
-        self.set_location(process.base, location);
-        self.reset_dead_variables(process.base, location);
-        self.listening |= self.program.locations[location as usize].listens;
-        if !matches!(control, Control::Suspended(_)) {
-            self.note_last(process.pid);
+    fn arrive(&mut self, process: Process, exit: Exit) -> Result<Control<'a>, Faulted> {
+        let (Exit::Released(at) | Exit::Held(at) | Exit::Suspended(at)) = exit else { return Err(Faulted) };
+        let location = &self.program.locations[at as usize];
+        self.set_location(process.base, at);
+        self.reset_dead_variables(process.base, at);
+        self.note_arrival(process.pid, location);
+        if let Exit::Suspended(_) = exit {
+            return Ok(Control::Suspended(process.pid));
         }
-        Ok(control)
+        self.note_last(process.pid);
+        Ok(if let Exit::Held(_) = exit { Control::Holder(process, location) } else { Control::Anyone(process) })
     }
 
     #[inline(always)]

@@ -66,12 +66,22 @@ const MAX_USES: usize = 48;
 
 /// Whether that is news.
 fn add(future: &mut Vec<Use>, mut new: Use) -> bool {
-    let position = |new: Use| future.iter().position(|known| (known.source, known.role) == (new.source, new.role));
-    if future.len() >= MAX_USES && position(new).is_none() {
+    // Uses of one known channel are one use, whose role is the union of theirs.
+    let is_akin = |known: &Use, new: Use| match new.source {
+        NONE => (known.source, known.role) == (NONE, new.role),
+        source => (known.source, known.role.is_audited) == (source, new.role.is_audited),
+    };
+    if future.len() >= MAX_USES && !future.iter().any(|known| is_akin(known, new)) {
         new.source = NONE;
     }
-    match position(new).map(|position| &mut future[position].channels) {
-        Some(channels) => core::mem::replace(channels, *channels | new.channels) != *channels,
+    match future.iter_mut().find(|known| is_akin(known, new)) {
+        Some(known) => {
+            let before = *known;
+            known.channels |= new.channels;
+            known.role.hinders_sends |= new.role.hinders_sends;
+            known.role.hinders_receives |= new.role.hinders_receives;
+            *known != before
+        }
         None => {
             future.push(new);
             true

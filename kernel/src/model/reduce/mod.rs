@@ -10,6 +10,7 @@ mod sources;
 mod survey;
 
 use alloc::{vec, vec::Vec};
+use core::ops::ControlFlow;
 
 use self::exposure::Exposure;
 use self::independence::Independence;
@@ -19,11 +20,15 @@ use self::sources::{Sources, possible_channels};
 use self::survey::{Survey, Touch};
 use super::compile::Bytecode;
 use super::ir::{Action, ExprId, Model, TemplateId};
-use super::program::{NONE, Span};
+use super::machine::Machine;
+use super::program::{NONE, Program, Span};
 use super::reduction::{Clear, Condition, Hint, Place, Reduction, Safety, Source, Use, bit};
+use crate::system::{Cursor, TransitionSystem};
 
 /// A model with more locations and transitions is searched as it is.
 const MAX_SIZE: usize = 200_000;
+/// The edges within which a model is expected to have started its processes.
+const MAX_START_UP: usize = 300;
 
 /// What a reduction must preserve.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -67,17 +72,13 @@ impl Tables {
         }
         let survey = Survey::new(model, program, &bytecode.layout);
         let sharing = Sharing::new(&survey, demands);
-        let mut tables = Self {
-            places: vec![Place::default(); program.locations.len()],
-            safeties: vec![Safety::Unsafe; program.transitions.len()],
-            ..Self::default()
-        };
-        // Under fairness, no safe step may decide whether another process is enabled.
-        let has_rendezvous = program.channels.iter().any(|channel| channel.capacity == 0);
-        let upsets_fairness = demands.is_fair && (has_rendezvous || sharing.has_timeouts);
+        let mut tables = Self::reordering(&survey, &sharing, demands, !demands.is_fair);
+        if !tables.uses.is_empty() && tables.hints.is_empty() && tables.shares_all_channels(program) {
+            tables = Self::reordering(&survey, &sharing, demands, false);
+        }
         let mut is_pinned = vec![false; model.variables.len()];
-        if !demands.keeps_order && !sharing.sees_schedule && !upsets_fairness {
-            tables.reorder(&survey, &sharing, demands, &mut is_pinned);
+        for hint in tables.hints.iter().map(|hint| &model.hints[usize::from(hint.number)]) {
+            sources::inputs(&survey, hint.channel).for_each(|variable| is_pinned[variable] = true);
         }
         let follows_chains = !demands.is_temporal;
         Liveness { survey: &survey, sharing: &sharing, is_pinned: &is_pinned, follows_chains }.fill(&mut tables);
@@ -105,33 +106,55 @@ impl Tables {
         }
     }
 
-    fn reorder(&mut self, survey: &Survey, sharing: &Sharing, demands: &Demands, is_pinned: &mut [bool]) {
+    fn reordering(survey: &Survey, sharing: &Sharing, demands: &Demands, uses_channels: bool) -> Self {
+        let mut tables = Self {
+            places: vec![Place::default(); survey.program.locations.len()],
+            safeties: vec![Safety::Unsafe; survey.program.transitions.len()],
+            ..Self::default()
+        };
+        // Under fairness, no safe step may decide whether another process is enabled.
+        let has_rendezvous = survey.program.channels.iter().any(|channel| channel.capacity == 0);
+        if demands.keeps_order || sharing.sees_schedule || demands.is_fair && (has_rendezvous || sharing.has_timeouts) {
+            return tables;
+        }
         let (exposure, mut sources) = (Exposure::new(survey, sharing), Sources::new(survey));
-        let usable_channels = if demands.is_fair { 0 } else { usable_channels(survey, sharing) };
-        Independence { survey, sharing, exposure: &exposure, sources: &mut sources, usable_channels }.fill(self);
-        self.reorders = self.places.iter().any(|place| place.has_safe_option);
-        if !demands.is_fair && !sharing.has_nested_births {
-            self.add_hints(survey, sharing, demands, &mut sources, is_pinned);
+        let uses_channels = uses_channels && !sharing.has_nested_births;
+        let usable_channels = if uses_channels { usable_channels(survey, sharing) } else { 0 };
+        Independence { survey, sharing, exposure: &exposure, sources: &mut sources, usable_channels }.fill(&mut tables);
+        tables.reorders = tables.places.iter().any(|place| place.has_safe_option);
+        if uses_channels {
+            tables.add_hints(survey, sharing, demands, &mut sources);
         }
-        if !self.hints.is_empty() || self.conditions.iter().any(|condition| condition.source != NONE) {
-            self.add_uses(survey, &futures::futures(survey, sharing, &exposure, &mut sources));
+        if !tables.hints.is_empty() || tables.conditions.iter().any(|condition| condition.source != NONE) {
+            tables.add_uses(survey, &futures::futures(survey, sharing, &exposure, &mut sources));
         }
-        (self.sources, self.channel_tables, self.usable_channels) = (sources.sources, sources.tables, usable_channels);
+        Self { sources: sources.sources, channel_tables: sources.tables, usable_channels, ..tables }
     }
 
-    fn add_hints(
-        &mut self,
-        survey: &Survey,
-        sharing: &Sharing,
-        demands: &Demands,
-        sources: &mut Sources,
-        is_pinned: &mut [bool],
-    ) {
+    /// Whether, once all processes have started on the first run, each end of every channel is shared. It is then not
+    /// worth asking again in every state.
+    fn shares_all_channels(&self, program: Program) -> bool {
+        let machine = Machine { reduction: self.reduction(), ..Machine::new(program) };
+        let (mut state, mut scratch): (Option<Vec<u8>>, _) = (None, vec![0; machine.scratch_len()]);
+        for _ in 0..MAX_START_UP {
+            let from = state.take();
+            machine.edges(from.as_deref(), &mut Cursor::default(), &mut scratch, &mut |_, target| {
+                state = target.map(<[u8]>::to_vec);
+                ControlFlow::Break(())
+            });
+            let Some(state) = &state else { break };
+            if let Some(has_exclusive_end) = machine.has_exclusive_end(state, &mut scratch) {
+                return !has_exclusive_end;
+            }
+        }
+        false
+    }
+
+    fn add_hints(&mut self, survey: &Survey, sharing: &Sharing, demands: &Demands, sources: &mut Sources) {
         let mut of_template = vec![Vec::new(); survey.model.templates.len()];
         for (number, hint) in (0..u16::MAX).zip(&survey.model.hints) {
             let known = sources.of(survey, sharing, hint.channel);
             if known.is_fixed && !demands.false_hints.contains(&number) {
-                sources::inputs(survey, hint.channel).for_each(|variable| is_pinned[variable] = true);
                 let (source, direction) = (known.source, hint.direction);
                 of_template[hint.template.index()].push(Hint { source, number, direction, padding: 0 });
             }
@@ -162,7 +185,7 @@ fn append<T: Copy>(table: &mut Vec<T>, rows: &[T]) -> Span {
 
 /// A bit for each channel that may be buffered, and that neither the property nor the monitor looks at.
 fn usable_channels(survey: &Survey, sharing: &Sharing) -> u64 {
-    if survey.model.monitor.is_some() || sharing.has_nested_births {
+    if survey.model.monitor.is_some() {
         return 0;
     }
     let globals = survey.program.header.global_channels;
