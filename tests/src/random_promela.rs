@@ -56,7 +56,7 @@ struct Features {
     provided: bool,
     /// `enabled`, `pc_value` and `_last`.
     schedule: bool,
-    /// Remote references and `np_`.
+    /// Remote references, and in properties `np_`.
     inspection: bool,
     run: bool,
     errors: bool,
@@ -203,7 +203,7 @@ impl Writer {
             text += &format!("  chan inbox = {inbox};\n  chan outbox = q[{}];\n", self.dice.below(self.processes));
         }
         if self.features.channel_variables {
-            text = format!("chan posted;\n{text}  chan any = inbox;\n  posted = inbox;\n");
+            text = format!("chan posted = [1] of {{ byte }};\n{text}  chan any = inbox;\n  posted = inbox;\n");
         }
         text + &format!("  {}; {}\n}}\n", self.simple(Context::Free), self.simple(Context::Free))
     }
@@ -279,7 +279,7 @@ impl Writer {
     fn inspection(&mut self, processes: usize) -> String {
         let process = self.dice.below(processes);
         match self.dice.below(5) {
-            0 => "np_".into(),
+            0 if self.process == self.processes => "np_".into(),
             1 | 2 => format!("p{process}[{}]@here", self.pid(process)),
             _ => format!("p{process}[{}]:a == 1", self.pid(process)),
         }
@@ -326,7 +326,7 @@ impl Writer {
         match self.dice.below(14) {
             0 => format!("unread = {}", self.value()),
             1 | 2 if self.features.channel_variables => match self.features.run && self.dice.percent(50) {
-                true => "any = (posted != 0 -> posted : any)".into(),
+                true => "any = posted".into(),
                 false => format!("any = {}", self.dice.pick(&["inbox", "outbox", "q[0]"])),
             },
             _ => format!("{} = {}", self.variable(), self.value()),
@@ -403,6 +403,8 @@ impl Writer {
                 continue;
             }
             let guard = if context == Context::DStep { self.comparison() } else { self.opener() };
+            // Spin lets `else` stand beside a channel operation only if that is in braces.
+            let guard = if has_else && context != Context::DStep { format!("{{ {guard} }}") } else { guard };
             text += &format!(" :: {guard} -> {}", self.statement(depth, context));
         }
         if has_else {

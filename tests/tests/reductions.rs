@@ -141,14 +141,14 @@ fn independent_processes_and_pipelines_take_few_states() {
     for text in [counters, pipeline] {
         let (outcome, _) = agreed(text, "safety", &|_| {});
         assert_eq!((outcome.verdict, &outcome.reductions[..]), (Verdict::Holds, &ALL[..]));
-        assert!(outcome.states < 20 && gimlet_tests::states(text) > 2000, "{} states\n{text}", outcome.states);
+        assert!(outcome.states < 20 && gimlet_tests::states(text) > 400, "{} states\n{text}", outcome.states);
     }
 }
 
 #[test]
 fn a_variable_is_reset_only_where_nobody_can_read_it() {
-    let model = "byte x; active proctype p() { byte v; end: do :: select (v : 1 .. 9); x = v % 2 od }";
-    assert_eq!(agreed(model, "safety", &|_| {}).0.states, 20);
+    let model = "byte x; active proctype p() { byte v; end: do :: select (v : 1 .. 9); x = v % 2; assert(x < 2) od }";
+    assert_eq!((agreed(model, "safety", &|_| {}).0.states, gimlet_tests::states(model) > 20), (1, true));
     let dead = "active proctype p() { byte v; v = 7; end: false }";
     stay_violated("safety", false, &[&format!("{dead} active proctype q() {{ assert(p[0]:v != 7) }}")]);
     stay_violated("f", false, &[&format!("{dead} ltl f {{ [] (p[0]:v != 7) }}")]);

@@ -54,10 +54,8 @@ impl Runner<'_, '_> {
         }
         let mut pid = usize::from(last);
         let choice = loop {
-            let is_mover = pid == edge.actor.into() || Some(pid as u16) == edge.takes[1];
-            let credit = if is_mover { self.sticky_steps } else { 0 };
             if pid < count
-                && let Some(choice) = self.safe_choice(pid as u8, true, credit)
+                && let Some(choice) = self.safe_choice(pid as u8, true, self.sticky_steps)
             {
                 break choice;
             }
