@@ -331,6 +331,9 @@ fn a_run_time_error_in_a_safe_step_hides_no_other_violation() {
     assert_eq!(outcome.others.len(), 3);
     let (outcome, _) = agreed(model, "safety", &|options| options.ignore_assertions = true);
     assert_eq!(outcome.verdict, Verdict::Violated(Violation::Runtime));
+    // The trail of a merged guard that faults replays, with no need for an unreduced search.
+    let (outcome, _) = agreed("active proctype p() { byte l; l = 0; 1 / l }", "safety", &|_| {});
+    assert_eq!((outcome.verdict, &outcome.reductions[..2]), (Verdict::Violated(Violation::Runtime), &ALL[..2]));
 }
 
 #[test]

@@ -64,7 +64,7 @@ impl Runner<'_, '_> {
         };
         edge.effort += self.location_at(self.base(pid as u8)).work / WORK_PER_FUEL;
         if self.observer.is_some() {
-            self.notify(Event::Merged { after: edge.cost, choice });
+            self.notify(Event::Merged { after: edge.cost, choice: Choice(choice.bits()) });
         }
         Some(choice)
     }
