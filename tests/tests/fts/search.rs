@@ -132,3 +132,20 @@ fn a_relation_that_is_hard_to_solve_burns_fuel() {
     // Listing and expanding the states would take a tenth of this, if trying values in vain were free.
     assert!(check.run(20_000).is_some() && check.run(1).is_some());
 }
+
+#[test]
+fn that_no_sample_fits_proves_nothing() {
+    let choosing = "local a : array [int] of int where a = array [int] of 0
+        Transition t Just: modvar a modrel Forall i : [0..9] . a'[i] = i";
+    let cases = [
+        "value f : int --> int local x : int where x = 0, f(x) = 100 Invariant p: x = 1".into(),
+        "local a : array [int] of int Initially Forall i : [0..9] . a[i] = i Invariant p: a[0] = 1".into(),
+        format!("{choosing} Invariant p: a[1] = 0"),
+        format!("{choosing} Property p: () (a[1] = 0)"),
+        // This one holds, and only a false stutter would break it.
+        format!("{choosing} Property p: <> (a[1] = 1)"),
+    ];
+    for text in cases {
+        assert!(matches!(bfs(&text, "p").verdict, Verdict::Inconclusive(_)), "{text}");
+    }
+}

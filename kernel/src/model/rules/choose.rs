@@ -101,11 +101,11 @@ impl Chooser<'_> {
     /// Whether the state allows the move, as far as that does not depend on its levels.
     #[inline(always)]
     pub fn admits(&mut self, it: &Move) -> bool {
-        let admits = get(self.words, it.word as usize) as u64 & it.mask == it.value && self.passes(it.test);
-        if admits && it.is_sampled != 0 {
+        // The test of a sampled move is about the samples, so that it fails says nothing of the other values.
+        if it.is_sampled != 0 {
             self.lose(Cut::Unlisted);
         }
-        admits
+        get(self.words, it.word as usize) as u64 & it.mask == it.value && self.passes(it.test)
     }
 
     fn registers(&self, depth: usize) -> core::ops::Range<usize> {

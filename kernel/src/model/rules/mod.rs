@@ -20,7 +20,7 @@ use crate::system::{
 };
 
 /// The instructions that burn one unit of fuel.
-const WORK_PER_FUEL: u64 = 256;
+const WORK_PER_FUEL: u64 = 64;
 /// A sampler is offered so many edges of one move, and then as many tries at random.
 const OFFERED: usize = 64;
 const FARTHEST: i64 = 1 << 16;
