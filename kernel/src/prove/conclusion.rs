@@ -38,14 +38,17 @@ pub(crate) async fn prove(
     problem: &Problem,
     strategy: Strategy,
     journal: &Journal<'_>,
+    wants_certificate: bool,
 ) -> Fallible<Concluded> {
     let prover = Prover { problem, journal };
     let Finding { mut terms, claim, method, states } = prover.find(terms, strategy).await?;
+    // Whoever asks for the reachable states wants their number more than their description.
+    let ticks = SIMPLIFYING_TICKS / if method == Method::Reachability && !wants_certificate { 32 } else { 1 };
     let conclusion = match claim {
         Claim::Answer(Answer::Run { witness, target, is_shortest }) => Conclusion::Run { witness, target, is_shortest },
-        Claim::Answer(Answer::Invariant(invariant)) => certify(&mut terms, problem, invariant, method).await?,
+        Claim::Answer(Answer::Invariant(invariant)) => certify(&mut terms, problem, invariant, method, ticks).await?,
         Claim::Horizon(horizon) => match prover.strengthen(&mut terms).await? {
-            Some(invariant) => certify(&mut terms, problem, invariant, method).await?,
+            Some(invariant) => certify(&mut terms, problem, invariant, method, ticks).await?,
             None if horizon.confirm(&mut terms, problem).await? => Conclusion::Proved(None),
             None => Conclusion::Flawed,
         },
@@ -53,9 +56,15 @@ pub(crate) async fn prove(
     Ok(Concluded { terms, conclusion, method, states })
 }
 
-async fn certify(terms: &mut Terms, problem: &Problem, invariant: Term, method: Method) -> Fallible<Conclusion> {
+async fn certify(
+    terms: &mut Terms,
+    problem: &Problem,
+    invariant: Term,
+    method: Method,
+    ticks: u64,
+) -> Fallible<Conclusion> {
     let budget = &terms.budget().clone();
-    let simpler = budget.lane(clauses_of(terms, problem, invariant))?.within(SIMPLIFYING_TICKS).await?;
+    let simpler = budget.lane(clauses_of(terms, problem, invariant))?.within(ticks).await?;
     let (is_valid, clauses) = match simpler {
         // So large a set of finite states suits BDDs better than it does the SMT solver.
         None if method == Method::Reachability => {
@@ -63,7 +72,7 @@ async fn certify(terms: &mut Terms, problem: &Problem, invariant: Term, method: 
         }
         simpler => {
             let mut clauses = simpler.map_or_else(|| terms.conjuncts(invariant), Ok)?;
-            budget.lane(prune(terms, problem, &mut clauses))?.within(SIMPLIFYING_TICKS).await?;
+            budget.lane(prune(terms, problem, &mut clauses))?.within(ticks).await?;
             let invariant = terms.all(&clauses)?;
             (is_certificate(terms, problem, invariant).await?, clauses)
         }

@@ -69,3 +69,11 @@ fn what_they_cannot_take_is_named_with_its_line() {
         assert_eq!(decide(&live, &asking("set", engine)).verdict, Verdict::Inconclusive(Reason::Unsupported));
     }
 }
+
+#[test]
+fn an_endless_atomic_run_is_no_proof_of_a_formula() {
+    let model = compile("int g; active proctype p() { atomic { g = 1; do :: g = 1 od } } ltl zero { [] (g == 0) }");
+    for engine in SYMBOLIC.into_iter().chain([Engine::Auto]) {
+        assert_eq!(decide(&model, &asking("zero", engine)).verdict, Verdict::Inconclusive(Reason::Incomplete));
+    }
+}

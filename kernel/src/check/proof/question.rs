@@ -11,7 +11,7 @@ use crate::logic::{Term, Terms};
 use crate::memory::{Budget, GiveUp};
 use crate::model::relation::Witness;
 use crate::prove::{Concluded, Conclusion, Exporter, Journal, Log, Method, Problem, Strategy, Target, prove};
-use crate::system::{Cut, Reason, Violation};
+use crate::system::{Cut, Reason, TransitionSystem, Violation};
 
 /// Why there is no verdict, and what to try.
 #[derive(Clone, Debug)]
@@ -34,6 +34,7 @@ impl Refusal {
     }
 }
 
+#[allow(clippy::large_enum_variant, reason = "there is one for each property")]
 pub(super) enum Finding {
     Holds(Option<Certificate>),
     Violated(Counterexample),
@@ -80,8 +81,14 @@ impl Question {
             return Err(Refusal(Reason::Unsupported, format!("{cause}. Give it a range, or try --engine cegar")));
         }
         let journal = &self.journal(&symbolic);
-        let Concluded { mut terms, conclusion, method, states } = prove(terms, &problem, strategy, journal).await?;
+        let Concluded { mut terms, conclusion, method, states } =
+            prove(terms, &problem, strategy, journal, self.options.certify).await?;
         let finding = match conclusion {
+            Conclusion::Proved(_) if self.may_hide_a_run() => {
+                let message = "no violation was found, but an atomic sequence has a loop, and a temporal property would see \
+                    nothing of a run that never left it. Only a search can rule that out: try --engine dfs";
+                return Err(Refusal(Reason::Incomplete, message.into()));
+            }
             Conclusion::Proved(clauses) => Finding::Holds(
                 clauses.map(|clauses| Certificate::new(&mut terms, &problem, &clauses, journal)).transpose()?,
             ),
@@ -99,6 +106,10 @@ impl Question {
             }
         };
         Ok(Found { finding, method, states: states as u64 })
+    }
+
+    fn may_hide_a_run(&self) -> bool {
+        self.property != Property::Safety && self.model.ir().relation.is_none() && self.model.machine().can_diverge()
     }
 
     fn replay(
