@@ -185,6 +185,7 @@ fn effort(outcome: &Outcome) -> String {
         None => format!("{}, ", Counted(outcome.states, "state")),
     };
     let extent = match outcome.engine {
+        Engine::Bdd if outcome.states == u64::MAX => "over 10^19 states, ".into(),
         Engine::Bdd if outcome.states > 0 => extent,
         engine if engine.is_symbolic() => String::new(),
         _ => format!("{extent}{}, ", Counted(outcome.transitions, "transition")),

@@ -46,6 +46,7 @@ struct Plan<'a, M: Machine> {
 }
 
 /// What one call of [`Run::run`] came to.
+#[allow(clippy::large_enum_variant, reason = "there is no allocator to box with")]
 pub enum Progress<'r, M: Machine> {
     /// The fuel is burnt.
     Searching,

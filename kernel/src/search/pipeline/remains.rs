@@ -27,6 +27,7 @@ impl Search<&mut [u8]> {
     }
 
     /// The counterexample, the pages, and the scratch and two buffers for states, which are free between calls.
+    #[allow(clippy::type_complexity, reason = "the one caller takes it apart at once")]
     pub(crate) fn remains(&mut self) -> Option<(&Stack<Label>, Workspace<'_>, [&mut [u8]; 3])> {
         let labels = &self.pipeline.counterexample.as_ref()?.labels;
         let (reserved, pages) = self.memory.split_at_mut(self.layout.reserved);
