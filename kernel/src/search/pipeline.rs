@@ -187,20 +187,7 @@ impl Pipeline {
             }
             Stage::Starting => self.start_finding(context),
             Stage::Finding(_) => self.find(context, until),
-            Stage::Retracing(retrace) => match retrace.step(context) {
-                Ok(None) => {}
-                Ok(Some(path)) => self.start_replaying(path),
-                Err(Inconsistent) => self.give_up(Reason::Internal),
-            },
-            Stage::Replaying(path, walk) => match walk.step(path, context) {
-                Ok(Walked::NotYet) => {}
-                Ok(Walked::Violation(replayed)) => {
-                    path.labels.release(&mut context.workspace);
-                    self.start_shortening(replayed, context);
-                }
-                Ok(Walked::Nothing) => self.give_up(Reason::Internal),
-                Err(Full) => self.give_up(Reason::Memory),
-            },
+            Stage::Retracing(_) | Stage::Replaying(..) => self.confirm(context),
             Stage::Shortening(shortener) => match &mut self.counterexample {
                 Some(best) if !shortener.is_done() => {
                     shortener.step(best, self.settings.seed, context);
@@ -231,6 +218,27 @@ impl Pipeline {
         self.note_progress();
         if let Some(finding) = finding {
             self.take_finding(finding, context);
+        }
+    }
+
+    #[inline(never)]
+    fn confirm(&mut self, context: &mut Context) {
+        match &mut self.stage {
+            Stage::Retracing(retrace) => match retrace.step(context) {
+                Ok(None) => {}
+                Ok(Some(path)) => self.start_replaying(path),
+                Err(Inconsistent) => self.give_up(Reason::Internal),
+            },
+            Stage::Replaying(path, walk) => match walk.step(path, context) {
+                Ok(Walked::NotYet) => {}
+                Ok(Walked::Violation(replayed)) => {
+                    path.labels.release(&mut context.workspace);
+                    self.start_shortening(replayed, context);
+                }
+                Ok(Walked::Nothing) => self.give_up(Reason::Internal),
+                Err(Full) => self.give_up(Reason::Memory),
+            },
+            _ => {}
         }
     }
 

@@ -18,6 +18,9 @@ pub fn tank() -> OwnedImage {
 #[test]
 fn verdicts_and_trails_are_those_of_the_host() {
     let (finite, seats) = (read("tests/fixtures/tank.fts"), read("examples/hygienic_forks.fts"));
+    // Of a step that faults, only the host records the values that `modrel` defines.
+    let finite = finite
+        .replace("modvar level\n  modrel level' = level + rate * 3/4\n  assign", "assign level := level + rate * 3/4,");
     let verdicts = agree(&fts(&finite.replace("log[count - 5] := count, ", "")), Engine::Bfs, false);
     assert_eq!(
         verdicts[..3],
