@@ -11,6 +11,7 @@ thread_local! {
     static SPARE: RefCell<Vec<&'static mut [u8]>> = const { RefCell::new(Vec::new()) };
 }
 
+#[derive(Default)]
 pub struct Budget {
     pages: &'static mut [u8],
     len: usize,
@@ -18,8 +19,10 @@ pub struct Budget {
 
 impl Budget {
     /// `None` if the host will not grant so much.
-    pub fn reserve(len: u64) -> Option<Self> {
-        let len = usize::try_from(len).ok()?;
+    pub fn reserve(len: usize) -> Option<Self> {
+        if len == 0 {
+            return Some(Self::default());
+        }
         let spare = SPARE.with_borrow_mut(|spare| spare.extract_if(.., |pages| pages.len() >= len).next());
         Some(Self { pages: spare.or_else(|| grow(len))?, len })
     }
@@ -44,6 +47,8 @@ impl AsMut<[u8]> for Budget {
 
 impl Drop for Budget {
     fn drop(&mut self) {
-        SPARE.with_borrow_mut(|spare| spare.push(std::mem::take(&mut self.pages)));
+        if self.len > 0 {
+            SPARE.with_borrow_mut(|spare| spare.push(std::mem::take(&mut self.pages)));
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use gimlet_kernel::{self as kernel, Engine, Reason};
+use gimlet_kernel::{self as kernel, Diagnostic, Engine, Predicates, Reason, Refinement};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
@@ -25,6 +25,10 @@ pub struct Options {
     seed: u64,
     max_errors: Option<NonZeroUsize>,
     shorten: Option<bool>,
+    predicates: Option<Predicates>,
+    refine: Option<Refinement>,
+    certify: bool,
+    abstractions: bool,
 }
 
 #[derive(PartialEq, Deserialize)]
@@ -55,6 +59,10 @@ impl From<Options> for kernel::Options {
         options.seed = given.seed;
         options.max_errors = given.max_errors.map_or(options.max_errors, NonZeroUsize::get);
         options.shorten = given.shorten.unwrap_or(options.shorten);
+        options.predicates = given.predicates;
+        options.refine = given.refine;
+        options.certify = given.certify;
+        options.abstractions = given.abstractions;
         options
     }
 }
@@ -66,9 +74,12 @@ pub struct Check(kernel::Check<Budget>, kernel::Model);
 impl Check {
     pub fn new(model: &kernel::Model, options: Options) -> Result<Self, JsValue> {
         let bytes = options.memory.unwrap_or(DEFAULT_MEMORY);
-        let budget = Budget::reserve(bytes)
-            .ok_or_else(|| js::refusal(format!("cannot have {bytes} bytes of memory here; ask for less")))?;
-        Ok(Self(kernel::Check::new(model, &options.into(), budget).map_err(js::error)?, model.clone()))
+        let refusal =
+            || Diagnostic::error("", format!("cannot have {bytes} bytes of memory here; ask for less")).into();
+        let budget = isize::try_from(bytes).map_err(|_| js::error(refusal()))?.unsigned_abs();
+        let check =
+            kernel::Check::reserving(model, &options.into(), budget, |len| Budget::reserve(len).ok_or_else(refusal));
+        Ok(Self(check.map_err(js::error)?, model.clone()))
     }
 }
 
@@ -126,5 +137,20 @@ impl Results {
         let outcome = self.0.results.get(result)?;
         let found = other.map_or(outcome.counterexample.as_ref(), |other| outcome.others.get(other))?;
         Some(Counterexample(found.clone(), self.1.clone()))
+    }
+
+    /// The certificate of the result with this index: as one FTS expression, which Promela never has, or as an SMT-LIB
+    /// script in which every `check-sat` must answer `unsat`.
+    pub fn certificate(
+        &self,
+        result: usize,
+        #[wasm_bindgen(unchecked_param_type = "\"fts\" | \"smtlib\"")] format: &str,
+    ) -> Result<Option<String>, JsValue> {
+        let certificate = self.0.results.get(result).and_then(|outcome| outcome.certificate.as_ref());
+        match format {
+            "fts" => Ok(certificate.and_then(|it| it.fts()).map(String::from)),
+            "smtlib" => Ok(certificate.map(|it| it.smtlib().into())),
+            _ => Err(js::refusal(format!("there is no format `{format}`; expected `fts` or `smtlib`"))),
+        }
     }
 }

@@ -1,11 +1,12 @@
 //! Compiles a model from files in memory.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use gimlet_kernel::{self as kernel, Includes, SourceFile, Trail};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
+use crate::budget::Budget;
 use crate::check::Check;
 use crate::counterexample::Counterexample;
 use crate::graph::StateGraph;
@@ -16,7 +17,7 @@ use crate::simulation::Simulation;
 #[serde(deny_unknown_fields)]
 struct Source {
     main: String,
-    files: BTreeMap<String, String>,
+    files: HashMap<String, String>,
     #[serde(default)]
     defines: Vec<String>,
     #[serde(default)]
@@ -96,7 +97,7 @@ impl Model {
 
     /// The names of the properties that a check covers by default.
     pub fn properties(&self) -> Result<Vec<String>, JsValue> {
-        let check = kernel::Check::new(&self.0, &kernel::Options::default(), []).map_err(js::error)?;
+        let check = kernel::Check::new(&self.0, &kernel::Options::default(), Budget::default()).map_err(js::error)?;
         Ok(check.properties().map(String::from).collect())
     }
 

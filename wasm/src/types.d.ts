@@ -14,9 +14,10 @@ export interface Source {
   predicates?: string[];
 }
 
-export type Engine = "auto" | "bfs" | "dfs" | "astar" | "bitstate" | "random" | "eda";
+export type Engine = "auto" | "bfs" | "dfs" | "astar" | "bitstate" | "random" | "eda" | "bmc" | "bdd" | "cegar";
 export type Violation = "assertion" | "deadlock" | "runtime" | "invariant" | "claim" | "cycle";
 export type Reduction = "partial_order" | "statement_merging" | "dead_variables";
+export type Method = "inference" | "abstraction" | "ic3" | "unrolling" | "induction" | "reachability";
 export type Reason = "memory" | "time" | "interrupted" | "incomplete" | "unsupported" | "internal";
 
 /** The options of `gimlet check`. */
@@ -34,6 +35,13 @@ export interface Options {
   seed?: number;
   max_errors?: number;
   shorten?: boolean;
+  /** Either of these two runs the plain abstraction loop, with no inferred invariants and no IC3. */
+  predicates?: "given" | "auto";
+  refine?: "none" | "wp" | "interpolate";
+  /** Whether `auto` goes on to a certificate after a search has succeeded. */
+  certify?: boolean;
+  /** Whether to keep each small round's `graph`. */
+  abstractions?: boolean;
 }
 
 /** What is thrown for a bad model, option or trail. */
@@ -148,6 +156,9 @@ export interface Outcome extends Partial<Traced> {
   coverage?: Coverage;
   generation?: Generation;
   ngrams?: Ngram[];
+  /** The clauses of the inductive invariant that proves the property. */
+  invariant?: string[];
+  reasoning?: Reasoning;
 }
 
 export interface Report {
@@ -165,6 +176,8 @@ export interface Progress {
   bytes: number;
   /** The length of the best counterexample so far, while a shorter one is sought. */
   steps?: number;
+  /** The round of `cegar`, or the depth of `bmc`. */
+  round?: number;
   generation?: Generation;
 }
 
@@ -193,6 +206,43 @@ export interface Generation {
 export interface Ngram {
   statements: Statement[];
   count: number;
+}
+
+/** What a symbolic engine did. Formulas are in the model's syntax. */
+export interface Reasoning {
+  /** Absent if it reached no verdict. */
+  method?: Method;
+  /** The invariants that it inferred before abstracting. */
+  inferred: string[];
+  /** The first 31, and the last. */
+  rounds: Round[];
+  /** No counterexample has fewer steps. */
+  cleared: number;
+}
+
+/** One abstraction, and what came of it. */
+export interface Round {
+  /** Counts from 1. */
+  number: number;
+  predicates: string[];
+  /** The abstract states reached; `null` if IC3 searched them, or the round was not finished. */
+  states: number | null;
+  /** The transitions of the abstract counterexample, if there was one. */
+  path: string[] | null;
+  /** Whether the model cannot take that path, and the predicates that rule it out. */
+  spurious: boolean;
+  added: string[];
+  /** With `Options.abstractions`, if it has at most 200 states. */
+  graph?: AbstractGraph;
+}
+
+/** `from`, `to` and `path` index `states`. */
+export interface AbstractGraph {
+  /** A `bad` one has a state in it that breaks the property. */
+  states: { facts: string[]; initial: boolean; bad: boolean }[];
+  edges: { from: number; to: number; transition: string }[];
+  /** The states along `Round.path`. */
+  path: number[];
 }
 
 export interface Graph {

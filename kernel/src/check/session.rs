@@ -72,16 +72,32 @@ impl<M: AsMut<[u8]>> Check<M> {
     /// # Errors
     /// If the options name a property that the model does not have.
     pub fn new(model: &Model, options: &Options, mut memory: M) -> Result<Self, CompileError> {
+        Self::reserving(model, options, memory.as_mut().len(), |_| Ok(memory))
+    }
+
+    /// For a host to which even untouched memory is dear. `reserve` is asked for only as many bytes of the `budget` as
+    /// are for searching, which under a symbolic engine is none.
+    ///
+    /// # Errors
+    /// As [`Check::new`], and whatever `reserve` fails with.
+    pub fn reserving(
+        model: &Model,
+        options: &Options,
+        budget: usize,
+        reserve: impl FnOnce(usize) -> Result<M, CompileError>,
+    ) -> Result<Self, CompileError> {
         let properties = Property::select(model, &options.properties)?;
-        let budget = memory.as_mut().len();
         let schedule = Schedule::of(model, &properties, options, budget);
+        let wanted = budget - schedule.map_or(0, |schedule| schedule.bytes);
+        let mut memory = reserve(wanted)?;
+        let len = wanted.min(memory.as_mut().len());
         Ok(Self {
             model: model.clone(),
             options: options.clone(),
             waiting: (0..properties.len()).map(|index| (index, Attempt::First)).collect(),
             inquiries: properties.into_iter().map(|property| Inquiry::new(model, property, options)).collect(),
             running: None,
-            memory: Some(Share { memory, len: budget - schedule.map_or(0, |schedule| schedule.bytes) }),
+            memory: Some(Share { memory, len }),
             schedule,
             prover: None,
         })

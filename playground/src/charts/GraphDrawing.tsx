@@ -19,12 +19,17 @@ export function whereAt({ visits }: PlacedGraph, position?: number) {
 }
 
 export function GraphDrawing({ graph, scale = 1, position, cycleStart = Infinity, onVisit }: Props) {
-  const { width, height, nodes, edges, visits } = graph;
+  const { width, height, nodes, edges, visits, isSpurious } = graph;
   const current = whereAt(graph, position);
   const roles = new Map(visits.map(({ edge, steps }) => [edge, steps > cycleStart ? "taken cycle" : "taken"]));
   const reached = new Map(visits.toReversed().map(({ node, steps }) => [node, steps]));
   return (
-    <svg class="drawing graph" width={width * scale} height={height * scale} viewBox={`0 0 ${width} ${height}`}>
+    <svg
+      class={`drawing graph ${isSpurious ? "spurious" : ""}`}
+      width={width * scale}
+      height={height * scale}
+      viewBox={`0 0 ${width} ${height}`}
+    >
       <rect class="paper" width={width} height={height} />
       {edges
         .toSorted((a, b) => Number(roles.has(a.id)) - Number(roles.has(b.id)))

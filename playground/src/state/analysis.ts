@@ -1,6 +1,7 @@
 // Errors as you type.
 
 import { computed, signal } from "@preact/signals";
+import type { Source } from "gimlet-wasm";
 
 import type { Analysis } from "../worker/analyse";
 import { Job } from "../worker/spawn";
@@ -17,14 +18,20 @@ export const hasErrors = computed(() => diagnostics.value.some(({ severity }) =>
 let job: Job | undefined;
 
 export async function analyse(): Promise<Analysis> {
-  const [key, current] = [sourceKey.peek(), (job ??= new Job())];
+  const key = sourceKey.peek();
+  const analysis = await analyseApart(source.peek());
+  if (key === sourceKey.peek()) {
+    diagnostics.value = analysis.diagnostics;
+    properties.value = analysis.properties ?? properties.peek();
+  }
+  return analysis;
+}
+
+/** Shows nothing of what it finds. */
+export async function analyseApart(given: Source): Promise<Analysis> {
+  const current = (job ??= new Job());
   try {
-    const analysis = await current.call((api) => api.analyse(source.peek()));
-    if (key === sourceKey.peek()) {
-      diagnostics.value = analysis.diagnostics;
-      properties.value = analysis.properties ?? properties.peek();
-    }
-    return analysis;
+    return await current.call((api) => api.analyse(given));
   } catch (error) {
     // A module that has trapped cannot be trusted again.
     current.end();

@@ -4,6 +4,7 @@ import { batch, signal } from "@preact/signals";
 import { proxy } from "comlink";
 import type { Source } from "gimlet-wasm";
 
+import { optionsOf } from "../work/project";
 import type { Checked, Update } from "../worker/checker";
 import { Job } from "../worker/spawn";
 import { analyse } from "./analysis";
@@ -30,9 +31,8 @@ export const checked = signal<Finished>();
 
 export async function check(): Promise<void> {
   if (running.value) return;
-  const { skipped, fair, engine, memoryMiB, seed } = project.value;
-  const reduce = project.value.reduce === false ? "none" : "auto";
-  const [given, job, memory] = [source.value, new Job(), memoryMiB * 2 ** 20];
+  const [{ skipped, fair }, chosen] = [project.value, optionsOf(project.value)];
+  const [given, job, { memory }] = [source.value, new Job(), chosen];
   batch(() => {
     running.value = { job, budget: memory };
     notice.value = undefined;
@@ -50,7 +50,7 @@ export async function check(): Promise<void> {
     const onUpdate = proxy((update: Update) => {
       if (running.value?.job === job) running.value = { job, budget: memory, update };
     });
-    const options = { properties, fair, engine, reduce, memory, seed } as const;
+    const options = { ...chosen, properties };
     const found = await job.call((api) => api.check(given, options, onUpdate));
     checked.value = { ...found, source: given, fair };
   } finally {

@@ -8,6 +8,10 @@ import { Ended } from "../worker/spawn";
 /** On a narrow screen, the half that is visible. */
 export const pane = signal<"model" | "results">("model");
 
+export type Chart = "sequence" | "graph" | "learning" | "proof";
+/** The one that the user has asked for, of the results on show. */
+export const chart = signal<Chart>();
+
 export const notice = signal<string>();
 
 export function complain(error: unknown): void {

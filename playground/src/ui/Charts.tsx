@@ -1,23 +1,25 @@
 // The charts of a result, of which one is shown, and the state beside it.
 
 import { useSignal } from "@preact/signals";
-import type { Source } from "gimlet-wasm";
-import { Download } from "lucide-preact";
+import type { Round, Source } from "gimlet-wasm";
+import { useLayoutEffect } from "preact/hooks";
 
+import { wholeAbstraction } from "../charts/AbstractionChart";
 import { GenerationPlot } from "../charts/GenerationPlot";
 import { GraphChart, wholeGraph } from "../charts/GraphChart";
 import { SequenceChart, WholeSequence } from "../charts/SequenceChart";
 import { downloadSvg } from "../charts/svg";
 import { checked } from "../state/checking";
+import { proofOnShow } from "../state/proof";
 import { run, summary } from "../state/run";
+import { type Chart, chart as chosen } from "../state/view";
 import { download, stem } from "../work/files";
 import { Learning } from "./Learning";
 import { Moves } from "./Moves";
-import { Switch } from "./parts";
+import { Save, Switch } from "./parts";
+import { Reasoning, tellingRound } from "./Reasoning";
 import { Controls, Headline } from "./RunHeading";
 import { StatePanel } from "./StatePanel";
-
-type View = "sequence" | "graph" | "learning";
 
 /** For the property whose run is shown, or else the first that the EDA worked on. */
 function learningOnShow() {
@@ -29,26 +31,30 @@ function learningOnShow() {
 }
 
 export function Charts({ source }: { source: Source }) {
-  const [shown, learning] = [run.value, learningOnShow()];
-  const views: [View, string][] = [["graph", "State graph"]];
+  const [shown, learning, proof] = [run.value, learningOnShow(), proofOnShow.value];
+  const views: [Chart, string][] = [["graph", "State graph"]];
+  if (proof) views.unshift(["proof", proof.invariant ? "Proof" : "Reasoning"]);
   if (shown) views.unshift(["sequence", "Sequence"]);
   if (learning) views.push(["learning", "Learning"]);
-  const chosen = useSignal<View>();
-  const view =
-    views.find(([each]) => each === chosen.value)?.[0] ?? (shown ? "sequence" : learning ? "learning" : "graph");
+  useLayoutEffect(() => () => (chosen.value = undefined), []);
+  const usual = shown ? "sequence" : proof ? "proof" : learning ? "learning" : "graph";
+  const view = views.find(([each]) => each === chosen.value)?.[0] ?? usual;
+  const picked = useSignal<Round>();
+  const round = proof && (proof.reasoning?.rounds.find((each) => each === picked.value) ?? tellingRound(proof));
 
   const name = [stem(source.main), summary.value?.property.replace(/\W/g, "-")].filter(Boolean).join(".");
   const trail = summary.value && shown?.counterexample?.trail;
   const chart = {
     sequence: <WholeSequence />,
     graph: wholeGraph(),
+    proof: wholeAbstraction(round),
     learning: learning && <GenerationPlot generations={learning.generations} width={720} />,
   }[view];
 
   return (
     <div class="run">
       {shown && <Headline run={shown} />}
-      {shown && <Controls run={shown} />}
+      {shown && view !== "proof" && <Controls run={shown} />}
       <div class="chart-bar">
         <Switch label="Chart" choices={views} chosen={view} onChoose={(next) => (chosen.value = next)} />
         {trail && <Save text="Trail" label="Download the trail" onClick={() => download(`${name}.trail`, trail)} />}
@@ -64,7 +70,10 @@ export function Charts({ source }: { source: Source }) {
         {view === "sequence" && <SequenceChart />}
         {view === "graph" && <GraphChart source={source} />}
         {view === "learning" && learning && <Learning {...learning} />}
-        {view !== "learning" && shown && (
+        {view === "proof" && proof && (
+          <Reasoning source={source} proof={proof} round={round} onChoose={(next) => (picked.value = next)} />
+        )}
+        {(view === "sequence" || view === "graph") && shown && (
           <div class="beside" tabIndex={0} role="group" aria-label="State">
             {shown.byHand && <Moves />}
             <StatePanel />
@@ -72,13 +81,5 @@ export function Charts({ source }: { source: Source }) {
         )}
       </div>
     </div>
-  );
-}
-
-function Save({ text, label, onClick }: { text: string; label: string; onClick: () => void }) {
-  return (
-    <button type="button" class="button quiet" aria-label={label} onClick={onClick}>
-      <Download size={15} /> {text}
-    </button>
   );
 }

@@ -2,7 +2,7 @@ import { useRef } from "preact/hooks";
 
 import type { Running } from "../state/checking";
 import type { Update } from "../worker/checker";
-import { bytes, capitalised, counted, duration, ENGINE_NAMES, number, work } from "./format";
+import { bytes, capitalised, counted, duration, ENGINE_NAMES, isSymbolic, number, work } from "./format";
 import { FittedPlot } from "./Learning";
 
 const RATE_WINDOW_SECONDS = 1;
@@ -22,11 +22,16 @@ function useRate(update?: Update): number {
 }
 
 export function LiveProgress({ update, budget }: Running) {
-  const { bytes: used = 0, steps, engine } = update?.progress ?? {};
+  const { bytes: used = 0, steps, engine, round } = update?.progress ?? {};
   const { count, noun } = update ? work(update.progress) : { count: 0, noun: "state" };
-  const figures = [
+  const rate = useRate(update);
+  const searching = [
     [capitalised(`${noun}s`), number(count)],
-    [capitalised(`${noun}s a second`), number(useRate(update))],
+    [capitalised(`${noun}s a second`), number(rate)],
+  ];
+  const proving = round === undefined ? [] : [[engine === "bmc" ? "Depth" : "Round", number(round)]];
+  const figures = [
+    ...(isSymbolic(engine) ? proving : searching),
     ["Memory", bytes(used)],
     ["Time", duration(update?.seconds ?? 0)],
   ];

@@ -5,11 +5,11 @@ import { properties } from "../state/analysis";
 import { change, project } from "../state/workspace";
 import { ENGINES, isFts, MAX_MEMORY_MIB, MAX_SEED } from "../work/project";
 import { ENGINE_NAMES } from "./format";
-
-const AS_CODE = { spellcheck: false, autocomplete: "off", autocapitalize: "off" } as const;
+import { AS_CODE } from "./parts";
+import { ProverSettings } from "./ProverSettings";
 
 export function Settings() {
-  const { skipped, formula, defines, fair, reduce = true, engine, memoryMiB, seed } = project.value;
+  const { skipped, formula, defines, fair, reduce = true, certify = false, engine, memoryMiB, seed } = project.value;
   const toggle = (name: string) =>
     change({ skipped: skipped.includes(name) ? skipped.filter((each) => each !== name) : [...skipped, name] });
   // The kernel names a typed formula like an unnamed block, and always checks it.
@@ -36,6 +36,12 @@ export function Settings() {
               Reductions
             </label>
           </>
+        )}
+        {engine === "auto" && (
+          <label class="choice" title="After a search has succeeded, go on to an invariant that proves it">
+            <input type="checkbox" checked={certify} onChange={() => change({ certify: !certify })} />
+            Certificate
+          </label>
         )}
       </div>
       <label class="field formula">
@@ -77,6 +83,7 @@ export function Settings() {
         onSet={(memoryMiB) => change({ memoryMiB })}
       />
       <NumberField label="Seed" value={seed} min={0} max={MAX_SEED} onSet={(seed) => change({ seed })} />
+      <ProverSettings />
     </div>
   );
 }

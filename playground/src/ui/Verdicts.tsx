@@ -5,10 +5,11 @@ import { CircleCheck, CircleHelp, CircleX } from "lucide-preact";
 
 import { diagnostics } from "../state/analysis";
 import type { Finished } from "../state/checking";
+import { hasProof, proofOnShow, showProof } from "../state/proof";
 import { run, showTrail } from "../state/run";
 import { attempt } from "../state/view";
 import { Extent } from "./Extent";
-import { bytes, counted, duration, ENGINE_NAMES, forThisPage, sentence, verdict, work } from "./format";
+import { bytes, counted, duration, effort, ENGINE_NAMES, forThisPage, sentence, verdict } from "./format";
 import { Prose, SourceLink } from "./parts";
 import { Problem } from "./Problems";
 
@@ -21,8 +22,10 @@ export function Verdicts({ checked: { report, found, source, seconds, fair } }: 
       <ul aria-label="Verdicts">
         {report.results.map((outcome, index) => {
           const trail = found[index]?.trail;
-          const isShown = !!trail && trail === run.value?.counterexample?.trail;
-          const { count, noun } = work(outcome);
+          const isShown = trail
+            ? trail === run.value?.counterexample?.trail
+            : outcome.property === proofOnShow.value?.property;
+          const cost = [effort(outcome), bytes(outcome.peak_bytes), ENGINE_NAMES[outcome.engine]];
           const Icon = ICONS[outcome.verdict];
           return (
             <li key={outcome.property} class={`${outcome.verdict} ${isShown ? "shown" : ""}`}>
@@ -35,8 +38,13 @@ export function Verdicts({ checked: { report, found, source, seconds, fair } }: 
                     Show the run
                   </button>
                 )}
+                {!trail && !isShown && hasProof(outcome) && (
+                  <button type="button" class="link" onClick={() => showProof(outcome.property)}>
+                    Show the {outcome.invariant ? "proof" : "reasoning"}
+                  </button>
+                )}
                 <span class="muted cost" title={outcome.reductions?.join(", ").replaceAll("_", " ")}>
-                  {counted(count, noun)} · {bytes(outcome.peak_bytes)} · {ENGINE_NAMES[outcome.engine]}
+                  {cost.filter(Boolean).join(" · ")}
                   {outcome.reductions && ", reduced"}
                 </span>
               </div>

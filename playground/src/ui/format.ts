@@ -1,6 +1,6 @@
 // Numbers and verdicts in words.
 
-import type { Engine, Outcome, Reason, Step, Violation } from "gimlet-wasm";
+import type { Engine, Method, Outcome, Reason, Step, Violation } from "gimlet-wasm";
 
 export const number = (value: number) => Math.round(value).toLocaleString("en");
 
@@ -29,12 +29,41 @@ export const ENGINE_NAMES: Record<Engine, string> = {
   bitstate: "Bit-state hashing",
   random: "Random walks",
   eda: "Learning (EDA)",
+  bmc: "Bounded (BMC)",
+  bdd: "Symbolic (BDD)",
+  cegar: "Abstraction (CEGAR)",
+};
+
+export const isSymbolic = (engine?: Engine) => engine === "bmc" || engine === "bdd" || engine === "cegar";
+
+export const METHODS: Record<Method, string> = {
+  inference: "inference",
+  abstraction: "predicate abstraction",
+  ic3: "IC3",
+  unrolling: "unrolling",
+  induction: "k-induction",
+  reachability: "reachability with BDDs",
 };
 
 /** What measures an engine's work: those that sample store no states. */
 export function work({ engine, states, transitions }: Pick<Outcome, "engine" | "states" | "transitions">) {
   const samples = engine === "eda" || engine === "random";
   return samples ? { count: transitions, noun: "transition" } : { count: states, noun: "state" };
+}
+
+/** What a verdict took. Of the symbolic engines, only that of BDDs counts the model's states. */
+export function effort(outcome: Outcome): string {
+  const { engine, reasoning: { method, rounds = [], cleared = 0 } = {} } = outcome;
+  const { count, noun } = work(outcome);
+  if (!isSymbolic(engine) || (engine === "bdd" && count > 0)) return counted(count, noun);
+  const last = rounds.at(-1);
+  const parts = [
+    method && `by ${METHODS[method]}`,
+    last && counted(last.number, "round"),
+    method === "abstraction" && last?.states && counted(last.states, "abstract state"),
+    engine === "bmc" && `depth ${number(cleared)}`,
+  ];
+  return parts.filter(Boolean).join(" · ");
 }
 
 export const VIOLATIONS: Record<Violation, string> = {
@@ -63,6 +92,7 @@ export function verdict({ kind, reason }: Outcome): string {
 export function forThisPage(advice: string): string {
   return advice
     .replaceAll("--memory", "the memory budget")
+    .replaceAll("use --refine interpolate", "refine by interpolation")
     .replaceAll("--fair", "weak fairness")
     .replaceAll("--engine auto", "the automatic engine")
     .replace(/--engine (\w+)/g, "the $1 engine")

@@ -1,17 +1,39 @@
 // Small pieces that several panels use.
 
 import type { Position } from "gimlet-wasm";
-import { type LucideIcon, X } from "lucide-preact";
+import { Download, type LucideIcon, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
 
 import { project, reveal } from "../state/workspace";
+
+export const AS_CODE = { spellcheck: false, autocomplete: "off", autocapitalize: "off" } as const;
 
 export function IconButton({ icon: Icon, label, onClick }: { icon: LucideIcon; label: string; onClick: () => void }) {
   return (
     <button type="button" class="icon-button" aria-label={label} title={label} onClick={onClick}>
       <Icon size={17} />
     </button>
+  );
+}
+
+export function Save({ text, label, onClick }: { text: string; label: string; onClick: () => void }) {
+  return (
+    <button type="button" class="button quiet" aria-label={label} onClick={onClick}>
+      <Download size={15} /> {text}
+    </button>
+  );
+}
+
+export function Formulas({ texts }: { texts: string[] }) {
+  return (
+    <ul class="formulas">
+      {texts.map((text) => (
+        <li>
+          <code>{text}</code>
+        </li>
+      ))}
+    </ul>
   );
 }
 

@@ -20,6 +20,13 @@ const CAPTIONS: Record<string, [title: string, notice: string]> = {
   "plant_operator.pml": ["Plant operator", "Two steps of a procedure are swapped, and a pump starts while it is open."],
   "philosophers_once.pml": ["A needle in a haystack", "One meal hides the deadlock. Define N=24 and try the EDA."],
   "shared_printer.fts": ["Shared printer", "A fair transition system, in which a clerk starves. Define FIXED."],
+  "bakery.fts": ["Bakery algorithm", "The tickets grow without bound, yet mutual exclusion is proved, with no hints."],
+  "peterson.fts": ["Peterson, with a proof", "A finite model. Choose the CEGAR engine to get the invariant behind it."],
+  "driver_lock.fts": ["Driver's lock", "Choose CEGAR with only the given predicates, and watch a spurious path go."],
+  "robot.fts": ["Braking robot", "Real numbers. It never hits the wall, but it may stop closer than it should."],
+  "sign.fts": ["Abstraction by sign", "A handful of abstract states stand for infinitely many. Try CEGAR, unrefined."],
+  "parity.fts": ["Abstraction by parity", "However many beans are in the urn, the last one is white."],
+  "counters.pml": ["Free-running counters", "Billions of states, so no search ends. The prover knows how they wrap."],
   "vending_machine.aut": [
     "Vending machine",
     "A labelled graph, not Promela. Once out of beans, a refund leaves it stuck.",

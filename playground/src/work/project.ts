@@ -1,10 +1,10 @@
 // A model's files and the options for checking it. Saved work and share links store this shape, so a later release
 // may add optional fields to it, and must change none.
 
-import type { Source } from "gimlet-wasm";
+import type { Options, Source } from "gimlet-wasm";
 import * as v from "valibot";
 
-export const ENGINES = ["auto", "bfs", "dfs", "astar", "bitstate", "random", "eda"] as const;
+export const ENGINES = ["auto", "bfs", "dfs", "astar", "bitstate", "random", "eda", "bmc", "bdd", "cegar"] as const;
 export const MAX_FILES = 64;
 export const MAX_MEMORY_MIB = 2000;
 export const MAX_SEED = Number.MAX_SAFE_INTEGER;
@@ -28,6 +28,13 @@ export const projectSchema = v.object({
   /** On unless it says otherwise. */
   reduce: v.optional(v.boolean()),
   engine: v.picklist(ENGINES),
+  /** Whether the automatic engine goes on to an invariant after a search has succeeded. */
+  certify: v.optional(v.boolean()),
+  /** These two are kept under any engine, and matter to CEGAR alone. */
+  firstPredicates: v.optional(v.picklist(["given", "auto"])),
+  refine: v.optional(v.picklist(["none", "wp", "interpolate"])),
+  /** The user's own, for a fair transition system. */
+  predicates: v.optional(v.array(v.string())),
   memoryMiB: count(MAX_MEMORY_MIB),
   seed: count(MAX_SEED),
 });
@@ -42,7 +49,7 @@ export function newProject(...files: Project["files"]): Project {
   return { files, defines: "", skipped: [], formula: "", fair: false, engine: "auto", memoryMiB: 256, seed: 0 };
 }
 
-export function sourceOf({ files, defines, formula }: Project): Source {
+export function sourceOf({ files, defines, formula, predicates }: Project): Source {
   return {
     main: files[0].name,
     files: Object.fromEntries(files.map((file) => [file.name, file.text])),
@@ -51,5 +58,19 @@ export function sourceOf({ files, defines, formula }: Project): Source {
       .map((define) => define.replace(/^-D/, ""))
       .filter(Boolean),
     ltl: formula.trim() ? [formula] : [],
+    predicates: predicates ?? [],
   };
+}
+
+export function optionsOf({ fair, engine, reduce, certify, firstPredicates, refine, memoryMiB, seed }: Project) {
+  return {
+    fair,
+    engine,
+    reduce: reduce === false ? "none" : "auto",
+    memory: memoryMiB * 2 ** 20,
+    seed,
+    abstractions: true,
+    ...(engine === "auto" && { certify }),
+    ...(engine === "cegar" && { predicates: firstPredicates, refine }),
+  } satisfies Options;
 }

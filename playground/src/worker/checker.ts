@@ -14,11 +14,18 @@ export interface Update {
   seconds: number;
 }
 
+/** The files that a proof can be saved as. */
+export interface Exports {
+  fts?: string;
+  smtlib?: string;
+}
+
 export interface Checked {
   report: Report;
-  /** These two have an entry for each result. */
+  /** These three have an entry for each result. */
   found: ({ trail: Uint8Array<ArrayBuffer>; shortest: boolean } | undefined)[];
   generations: Generation[][];
+  exports: Exports[];
   seconds: number;
 }
 
@@ -52,7 +59,11 @@ export async function check(source: Source, options: Options, onUpdate: (update:
     const counterexample = results.counterexample(index);
     return counterexample && { trail: counterexample.trail(), shortest: counterexample.summary().shortest };
   });
-  return { report, found, generations, seconds: seconds() };
+  const exports = report.results.map((_, index) => ({
+    fts: results.certificate(index, "fts"),
+    smtlib: results.certificate(index, "smtlib"),
+  }));
+  return { report, found, generations, exports, seconds: seconds() };
 }
 
 function record(history: Generation[], generation?: Generation): void {

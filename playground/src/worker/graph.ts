@@ -7,7 +7,7 @@ import { CHARACTER, fit } from "../charts/geometry";
 
 /** Beyond these a drawing shows nothing, and takes long to lay out. */
 const MAX_STATES = 200;
-const MAX_EDGES = 600;
+export const MAX_EDGES = 600;
 /** Up to these, there is room to write the values in each state, and the statement on each edge. */
 const MAX_SPELLED_STATES = 24;
 const MAX_LABELLED_EDGES = 60;
@@ -40,9 +40,12 @@ export interface PlacedGraph {
   nodes: PlacedNode[];
   edges: PlacedEdge[];
   visits: GraphVisit[];
+  /** Whether the model cannot take the path that they make. */
+  isSpurious?: boolean;
 }
 
-type Unplaced = Omit<PlacedNode, "x" | "y">;
+export type Unplaced = Omit<PlacedNode, "x" | "y">;
+export type Link = Pick<GraphEdge, "id" | "from" | "to" | "label" | "fault">;
 
 /** Nothing if the graph is too large to draw. */
 export function drawGraph(source: Source, trail?: Uint8Array): PlacedGraph | undefined {
@@ -66,7 +69,7 @@ export function drawGraph(source: Source, trail?: Uint8Array): PlacedGraph | und
   return { ...place([...states, ...sinks], edges, visits), states: nodes.length, visits };
 }
 
-const targetOf = ({ id, to }: GraphEdge) => to ?? -1 - id;
+const targetOf = ({ id, to }: Link) => to ?? -1 - id;
 
 function spell(state: GraphState | null) {
   const { values = [], locals = [], processes = [] } = state ?? {};
@@ -79,17 +82,16 @@ function spell(state: GraphState | null) {
 }
 
 /** A box round the lines, or if there are none or too many, a small square with the name. */
-function box(given: string[], name: string) {
-  if (given.length === 0 || given.length > MAX_LINES) return { lines: [name], width: 30, height: 30 };
+export function box(given: string[], name: string, maxLines = MAX_LINES) {
+  if (given.length === 0 || given.length > maxLines) return { lines: [name], width: 30, height: 30 };
   const lines = given.map((line) => fit(line, 220));
   const width = Math.max(...lines.map((line) => line.length)) * CHARACTER + 20;
   return { lines, width, height: lines.length * LINE + 12 };
 }
 
-function place(nodes: Unplaced[], edges: GraphEdge[], visits: GraphVisit[]) {
+export function place(nodes: Unplaced[], edges: Link[], visits: GraphVisit[]) {
   const taken = new Set(visits.map((visit) => visit.edge));
-  const labelOf = ({ id, label }: GraphEdge) =>
-    edges.length <= MAX_LABELLED_EDGES || taken.has(id) ? fit(label, 200) : "";
+  const labelOf = ({ id, label }: Link) => (edges.length <= MAX_LABELLED_EDGES || taken.has(id) ? fit(label, 200) : "");
 
   const size = { nodesep: 18, edgesep: 8, ranksep: 36, marginx: 20, marginy: 20, width: 0, height: 0 };
   const graph = new Graph({ multigraph: true }).setGraph(size);

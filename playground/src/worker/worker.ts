@@ -3,6 +3,7 @@
 import { expose } from "comlink";
 import init from "gimlet-wasm";
 
+import { drawAbstraction } from "./abstraction";
 import { analyse } from "./analyse";
 import * as checker from "./checker";
 import * as explorer from "./explorer";
@@ -13,6 +14,7 @@ const api = {
     await init({ module_or_path: module });
   },
   analyse,
+  drawAbstraction,
   drawGraph,
   ...checker,
   ...explorer,

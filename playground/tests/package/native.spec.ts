@@ -3,8 +3,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 
 import { expect, test } from "@playwright/test";
-import init, { type Check, compile, type Report } from "gimlet-wasm";
+import init, { type Check, compile, type Options, type Report } from "gimlet-wasm";
 
+import { isSymbolic } from "../../src/ui/format";
 import { ENGINES } from "../../src/work/project";
 import { example, fromRoot, gimlet } from "../native";
 
@@ -24,12 +25,16 @@ function native(...args: string[]): Report {
 }
 
 const cases = [
-  ...ENGINES.map((engine) => ({ engine, defines: [] as string[], fair: false })),
+  ...ENGINES.filter((engine) => !isSymbolic(engine)).map((engine) => ({
+    engine,
+    defines: [] as string[],
+    fair: false,
+  })),
   { engine: "auto", defines: ["FIXED"], fair: true },
 ] as const;
 
 for (const name of names) {
-  test(`${name} gets the same report from every engine`, () => {
+  test(`${name} gets the same report from every search`, () => {
     for (const { engine, defines, fair } of cases) {
       const flags = [`--engine=${engine}`, ...defines.map((define) => `-D${define}`), ...(fair ? ["--fair"] : [])];
       const expected = native(name, `--memory=${MEMORY}`, ...flags);
@@ -40,6 +45,26 @@ for (const name of names) {
       expect(expected.results).not.toEqual([]);
       expect(reportOf(check), flags.join(" ")).toEqual(expected);
     }
+  });
+}
+
+const proofs: [string, Options][] = [
+  ["bakery.fts", {}],
+  ["bakery.fts", { engine: "cegar", predicates: "auto", refine: "wp" }],
+  ["driver_lock.fts", { engine: "cegar", predicates: "given", refine: "interpolate" }],
+  ["peterson.fts", { engine: "bdd" }],
+  ["robot.fts", { engine: "bmc" }],
+  ["counters.pml", { engine: "cegar" }],
+];
+
+for (const [main, options] of proofs) {
+  const flags = Object.entries(options).map(([name, value]) => `--${name}=${String(value)}`);
+  test(`${[main, ...flags].join(" ")} gets the same proof`, () => {
+    const check = compile({ main, files: { [main]: example(main) } }).check({ ...options, seed: SEED, memory: MEMORY });
+    while (check.run(777));
+    const report = reportOf(check);
+    expect(report.results.some(({ reasoning }) => reasoning?.method)).toBe(true);
+    expect(report).toEqual(native(main, `--memory=${MEMORY}`, ...flags));
   });
 }
 
