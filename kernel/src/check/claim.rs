@@ -6,6 +6,7 @@ use core::ops::Range;
 use super::Model;
 use super::property::Property;
 use crate::lang::ltl::{self, Buchi, BuchiEdge, Literal};
+use crate::memory::sort_by_key;
 use crate::model::access::{Access, Accesses};
 use crate::model::compile::{Slot, cell_count, width_and_mask};
 use crate::model::digraph::Digraph;
@@ -92,7 +93,7 @@ impl OwnedClaim {
                 }
             }
             // A finite witness is the better one, so it is tried first.
-            groups.sort_by_key(|&(target, _)| !buchi[target as usize].universal);
+            sort_by_key(&mut groups, |&(target, _)| !buchi[target as usize].universal);
             states.push(AutomatonState {
                 acceptance: acceptance.pack(),
                 padding: [0; 3],

@@ -3,6 +3,7 @@
 use alloc::{vec, vec::Vec};
 
 use super::{Model, Statement, describe};
+use crate::memory::sort_by_key;
 use crate::model::compile::continues;
 use crate::model::ir::{Action, Role};
 
@@ -40,7 +41,7 @@ pub(super) fn unreached(model: &Model, marks: &[u8]) -> Vec<Statement> {
                 && reached.binary_search(&statement.origin).is_err()
         })
         .collect();
-    missed.sort_by_key(|&index| ir.statements[index].origin);
+    sort_by_key(&mut missed, |&index| ir.statements[index].origin);
     missed.dedup_by_key(|index| ir.statements[*index].origin);
     missed.into_iter().map(|index| describe::statement(model, index as u32)).collect()
 }

@@ -1,12 +1,13 @@
 //! What the EDA learned, in the words of the source, so that it can be shown, saved, and used on another model.
 
-use alloc::collections::BTreeMap;
 use alloc::{string::String, vec::Vec};
 
+use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Model, Statement, describe};
 use crate::envelope::{Envelope, Unreadable};
+use crate::memory::sort_by_key;
 use crate::search::{EdaSettings, Gram};
 
 const FILE: Envelope = Envelope { signature: b"GimletNg", version: 1 };
@@ -63,11 +64,11 @@ pub enum LearnedError {
 }
 
 /// The model's actions under each text, in source order, each with its process type and line.
-struct Catalogue<'m>(BTreeMap<&'m str, Vec<(u32, &'m str, u32)>>);
+struct Catalogue<'m>(HashMap<&'m str, Vec<(u32, &'m str, u32)>>);
 
 impl<'m> Catalogue<'m> {
     fn of(model: &'m Model) -> Self {
-        let (ir, mut by_text) = (model.ir(), BTreeMap::<_, Vec<_>>::new());
+        let (ir, mut by_text) = (model.ir(), HashMap::<_, Vec<_>>::new());
         for ((index, statement), &action) in (0..).zip(&ir.statements).zip(model.0.bytecode.guide().actions) {
             if let Some(template) = statement.template.filter(|_| action == index) {
                 let process = ir.templates[template.index()].name.as_str();
@@ -111,7 +112,7 @@ fn spelling(model: &Model, gram: &Gram) -> Vec<u32> {
 /// The most frequent n-grams, leaving out those that only shift one that is listed.
 pub(super) fn strongest(model: &Model, grams: &[Gram]) -> Vec<Ngram> {
     let mut spelled: Vec<_> = grams.iter().map(|gram| (spelling(model, gram), gram.count)).collect();
-    spelled.sort_by_key(|(actions, count)| core::cmp::Reverse((*count, actions.len())));
+    sort_by_key(&mut spelled, |(actions, count)| core::cmp::Reverse((*count, actions.len())));
     let mut listed: Vec<(Vec<u32>, u32)> = Vec::new();
     for (actions, count) in spelled {
         let is_news = actions.iter().any(|action| listed.iter().all(|(earlier, _)| !earlier.contains(action)));
@@ -125,7 +126,7 @@ pub(super) fn strongest(model: &Model, grams: &[Gram]) -> Vec<Ngram> {
 
 impl Learned {
     pub(super) fn new(model: &Model, context: u8, grams: &[Gram]) -> Self {
-        let (catalogue, mut actions, mut numbers) = (Catalogue::of(model), Vec::new(), BTreeMap::new());
+        let (catalogue, mut actions, mut numbers) = (Catalogue::of(model), Vec::new(), HashMap::new());
         let mut number = |action| {
             *numbers.entry(action).or_insert_with(|| {
                 actions.push(catalogue.name(model, action));

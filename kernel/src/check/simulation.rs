@@ -10,6 +10,7 @@ use super::relational::Rules;
 use super::stepper::Stepper;
 use super::{Model, Process, Step, Value, describe};
 use crate::lang::Position;
+use crate::memory::sort_by_key;
 use crate::model::machine::Choice;
 use crate::system::Violation;
 
@@ -139,7 +140,7 @@ impl Simulation {
 impl Processes {
     fn list_choices(&mut self) {
         self.choices = if self.stepper.record.failure.is_some() { Vec::new() } else { self.stepper.choices() };
-        self.choices.sort_by_key(|choice| choice.mover().pid);
+        sort_by_key(&mut self.choices, |choice| choice.mover().pid);
     }
 
     fn moves(&self) -> Vec<Vec<Step>> {

@@ -13,6 +13,8 @@ mod prefetch;
 pub(crate) mod scan;
 #[cfg(feature = "threads")]
 mod shared;
+#[cfg(feature = "alloc")]
+mod sort;
 mod stack;
 mod workspace;
 
@@ -24,6 +26,8 @@ pub(crate) use charged::{Charge, Index, Map};
 pub(crate) use heap::Heap;
 #[cfg(feature = "threads")]
 pub(crate) use shared::Shared;
+#[cfg(feature = "alloc")]
+pub(crate) use sort::{sort_by, sort_by_key};
 pub(crate) use stack::Stack;
 pub(crate) use workspace::{Full, Ledger, Workspace};
 

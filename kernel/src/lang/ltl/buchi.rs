@@ -7,6 +7,7 @@ use super::components::distances_to;
 use super::degeneralise::accepts;
 use super::graph::Graph;
 use crate::cube::Cube;
+use crate::memory::sort_by_key;
 
 /// State 0 is initial and always exists. Every other state can reach an accepting cycle.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,7 +54,7 @@ impl Buchi {
             let mut edges: Vec<_> =
                 edges.into_iter().map(|edge| BuchiEdge { guard: edge.guard, target: edge.target }).collect();
             // Among equals, a later state is usually a higher level or a step further on.
-            edges.sort_by_key(|edge| {
+            sort_by_key(&mut edges, |edge| {
                 (to_accepting[edge.target as usize], to_universal[edge.target as usize], Reverse(edge.target))
             });
             BuchiState { accepting: to_accepting[state] == 0, universal: to_universal[state] == 0, edges }

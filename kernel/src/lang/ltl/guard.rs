@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 
 use super::Literal;
 use super::budget::{Budget, TooLarge, VECTOR};
+use crate::memory::sort_by;
 
 pub(super) type Guard = Vec<Literal>;
 
@@ -19,7 +20,7 @@ impl Literal {
 }
 
 pub(super) fn into_set<T: Ord>(mut items: Vec<T>) -> Vec<T> {
-    items.sort();
+    sort_by(&mut items, T::cmp);
     items.dedup();
     items
 }

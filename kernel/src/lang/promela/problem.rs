@@ -5,6 +5,7 @@ use alloc::{boxed::Box, format, string::String, vec::Vec};
 use super::limits::WARNINGS;
 use super::token::{Token, Transcript};
 use crate::lang::{Diagnostic, Note, Severity};
+use crate::memory::sort_by_key;
 
 /// The most notes of each kind on one diagnostic.
 const NOTES: usize = 8;
@@ -60,7 +61,7 @@ impl Findings {
 
     /// The warnings in source order.
     pub fn warnings(&mut self, transcript: &Transcript) -> Vec<Diagnostic> {
-        self.warnings.sort_by_key(|warning| warning.at.offset);
+        sort_by_key(&mut self.warnings, |warning| warning.at.offset);
         self.warnings.iter().map(|warning| self.render(warning, Severity::Warning, transcript)).collect()
     }
 

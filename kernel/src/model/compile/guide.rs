@@ -1,7 +1,9 @@
 //! Derives the tables of a [`Guide`] from a model.
 
-use alloc::collections::{BTreeMap, VecDeque};
+use alloc::collections::VecDeque;
 use alloc::{vec, vec::Vec};
+
+use hashbrown::HashMap;
 
 use super::Compiler;
 use super::expression::Task::{Emit, Value};
@@ -41,7 +43,7 @@ struct Builder<'c, 'm> {
     /// For each location, those that lead to it, each with the condition on the way.
     sources: Vec<Vec<(usize, Option<ExprId>)>>,
     gauges: Vec<PackedGauge>,
-    gauge_of: BTreeMap<(ExprId, bool), u32>,
+    gauge_of: HashMap<(ExprId, bool), u32>,
 }
 
 impl Compiler<'_> {
@@ -49,7 +51,7 @@ impl Compiler<'_> {
         let model = self.facts.model;
         let (is_counter, sources) = (counters(model), sources(model));
         let mut builder =
-            Builder { compiler: self, model, is_counter, sources, gauges: Vec::new(), gauge_of: BTreeMap::new() };
+            Builder { compiler: self, model, is_counter, sources, gauges: Vec::new(), gauge_of: HashMap::new() };
         let (mut assertions, mut dead_ends, mut acceptance) = (Vec::new(), Vec::new(), Vec::new());
         for (index, location) in model.locations.iter().enumerate() {
             let here = (index, Lead { steps: 0, gauge: NONE });
@@ -76,7 +78,7 @@ impl Compiler<'_> {
 }
 
 fn actions(model: &Model) -> Vec<u32> {
-    let mut first = BTreeMap::new();
+    let mut first = HashMap::new();
     let numbered = (0..).zip(&model.statements);
     numbered.map(|(index, it)| *first.entry((it.origin.file, it.origin.line, &it.text)).or_insert(index)).collect()
 }
