@@ -46,7 +46,7 @@ export function Reasoning({ source, proof, round, onChoose }: Props) {
         {round && <RoundDetails round={round} step={step} onVisit={onVisit} />}
         {inferred.length > 0 && (
           <section aria-label="Inferred invariants">
-            <h3>Inferred before abstracting</h3>
+            <h3>Inferred invariants</h3>
             <Formulas texts={inferred} />
           </section>
         )}
