@@ -7,9 +7,12 @@ fn an_image_is_checked_and_replayed_like_its_source() {
     let sandbox = Sandbox::new();
     let compiled = sandbox.run("compile climb.pml -DTOP=9 -o climb.bin").exits(0);
     compiled.says("state size          7 bytes").says("smallest workspace");
-    let of_source = sandbox.run("check climb.pml -DTOP=9 --reduce none --memory 48K --trail source.trail").exits(1);
-    let of_image = sandbox.run("check climb.bin --memory 48K --trail image.trail").exits(1);
-    assert_eq!(of_image.transcript(), of_source.transcript().replace("source.trail", "image.trail"));
+    let check = |model: &str| sandbox.run(&format!("check {model} --memory 48K --json")).exits(1).first_result();
+    let of_source = check("climb.pml -DTOP=9 --reduce none --trail source.trail");
+    let of_image = check("climb.bin --trail image.trail");
+    for field in ["verdict", "kind", "message", "states", "transitions", "trace", "values"] {
+        assert_eq!(of_image[field], of_source[field], "{field}");
+    }
     assert_eq!(sandbox.read("image.trail"), sandbox.read("source.trail"));
     sandbox.run("replay climb.bin source.trail").exits(1).says("safety: violated");
     sandbox.run("simulate climb.bin").exits(1).says("climber:0");

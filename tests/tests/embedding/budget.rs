@@ -34,6 +34,8 @@ const ENGINES: &[(Engine, Kind)] = &[
 /// What a check of these small models may allocate outside its budget, for formulas, the counterexample and the report.
 /// It is well below what storing the states of the largest takes.
 const OUTSIDE: u64 = 24 << 10;
+/// The account of an explosion keeps a word for each part of each state in its sample.
+const BYTES_PER_SAMPLED_STATE: u64 = 192;
 const AMPLE: usize = 1 << 20;
 
 /// Each is a fifth more than the last.
@@ -109,7 +111,8 @@ fn a_check_of_a_model_keeps_to_its_budget() {
                 });
                 let outcome = &report.unwrap().results[0];
                 let charged = if kind == Kind::Symbolic { budget as u64 } else { 0 };
-                assert!(heap.bytes_max <= OUTSIDE + charged, "{context}: {} allocated", heap.bytes_max);
+                let account = outcome.explosion.as_ref().map_or(0, |it| it.sampled * BYTES_PER_SAMPLED_STATE);
+                assert!(heap.bytes_max <= OUTSIDE + charged + account, "{context}: {} allocated", heap.bytes_max);
                 assert!(outcome.peak_bytes <= budget as u64, "{context}");
                 let is_decided = is_decided(outcome.verdict, *holds, &context);
                 assert!(budget > 0 || !is_decided, "{context}");
