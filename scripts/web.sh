@@ -3,15 +3,32 @@
 
 web_cache=${XDG_CACHE_HOME:-$HOME/.cache}/gimlet
 
+# For size. Nothing prints where a panic was, so it is not recorded; that and `built_small` are unstable features.
+# A large function compresses worse than its parts, so those with a large frame are not inlined.
+wasm_flags='--cfg=built_small -Zlocation-detail=none -Ctarget-feature=+simd128 -Cllvm-args=-inline-max-stacksize=64'
+binaryen_version=121
+
+cargo_for_wasm() {
+    RUSTC_BOOTSTRAP=1 RUSTFLAGS=$wasm_flags \
+        cargo_for wasm32-unknown-unknown "$1" --locked --profile wasm -p gimlet-wasm "${@:2}"
+}
+
 # Leaves the package's module, JavaScript and types in wasm/pkg.
 build_wasm() {
-    local module
+    local module input
     cargo build --locked --manifest-path wasm/bindgen/Cargo.toml --target-dir target/bindgen
-    module=$(cargo_for wasm32-unknown-unknown build --locked --release -p gimlet-wasm \
-        --message-format json-render-diagnostics | grep -o '[^"]*gimlet_wasm\.wasm' | tail -n 1)
-    if [[ ! wasm/pkg/gimlet.d.ts -nt $module || ! wasm/pkg/gimlet.d.ts -nt target/bindgen/debug/gimlet-bindgen ]]; then
-        target/bindgen/debug/gimlet-bindgen "$module" wasm/pkg
-    fi
+    module=$(cargo_for_wasm build --message-format json-render-diagnostics |
+        grep -o '[^"]*gimlet_wasm\.wasm' | tail -n 1)
+    for input in "$module" target/bindgen/debug/gimlet-bindgen playground/tools/*; do
+        if [[ ! wasm/pkg/gimlet_bg.wasm -nt $input ]]; then
+            require_binaryen
+            rm -rf wasm/pkg target/pkg
+            target/bindgen/debug/gimlet-bindgen "$module" target/pkg
+            node playground/tools/shrink.js target/pkg/gimlet_bg.wasm
+            mv target/pkg wasm/pkg
+            return
+        fi
+    done
 }
 
 # Leaves the site in playground/dist.
@@ -39,14 +56,7 @@ require_node() {
         return
     fi
     if [[ ! -e $folder/.complete ]]; then
-        if ! command -v micromamba >/dev/null; then
-            echo "error: the playground needs npm, and Node.js 20.19, 22.13 or later. Install them and try again." >&2
-            exit 1
-        fi
-        echo "Installing Node.js from conda-forge in $folder"
-        rm -rf "$folder"
-        micromamba create --yes --quiet --prefix "$folder" --channel conda-forge nodejs=22
-        touch "$folder/.complete"
+        install_from_conda "$folder" nodejs=22 "npm, with Node.js 20.19, 22.13 or later"
     fi
     PATH=$folder/bin:$PATH
 }
@@ -55,6 +65,30 @@ has_node() {
     command -v npm >/dev/null && node -e '
         const [major, minor] = process.versions.node.split(".").map(Number);
         process.exit(major >= 24 || (major === 22 && minor >= 13) || (major === 20 && minor >= 19) ? 0 : 1)'
+}
+
+# Puts wasm-opt on the PATH.
+require_binaryen() {
+    local folder=$web_cache/binaryen-$binaryen_version
+    if (($(wasm-opt --version 2>/dev/null | awk '{ print $3 }') + 0 >= binaryen_version)); then
+        return
+    fi
+    if [[ ! -e $folder/.complete ]]; then
+        install_from_conda "$folder" "binaryen=$binaryen_version" "wasm-opt, of Binaryen $binaryen_version or later"
+    fi
+    PATH=$folder/bin:$PATH
+}
+
+install_from_conda() {
+    local folder=$1 package=$2 wanted=$3
+    if ! command -v micromamba >/dev/null; then
+        echo "error: the playground needs $wanted. Install that or micromamba, and try again." >&2
+        exit 1
+    fi
+    echo "Installing $package from conda-forge in $folder"
+    rm -rf "$folder"
+    micromamba create --yes --quiet --prefix "$folder" --channel conda-forge "$package"
+    touch "$folder/.complete"
 }
 
 # Exports CHROMIUM, unless the browser is Playwright's own.

@@ -5,6 +5,8 @@
 
 #![no_std]
 #![warn(missing_docs)]
+// The WebAssembly module is optimised for size, all but the inner loop of a search.
+#![cfg_attr(built_small, feature(optimize_attribute))]
 
 #[cfg(feature = "alloc")]
 extern crate alloc;

@@ -187,7 +187,8 @@ impl<'a> Batch<'a> {
     }
 
     /// Adds an edge whose target is likely to resemble `like`.
-    #[inline(always)]
+    #[cfg_attr(not(built_small), inline(always))]
+    #[cfg_attr(built_small, inline(never), optimize(speed))]
     pub fn push(&mut self, tables: &mut impl Tables, like: (StateId, &Unfolded), edge: &Edge, target: Option<&[u8]>) {
         let ((parent, like), state, buffer) = (like, target.unwrap_or_default(), &mut self.bytes[self.used..]);
         bytes::copy(&mut buffer[..state.len()], state);
@@ -237,6 +238,7 @@ impl<'a> Batch<'a> {
 
     /// Gives each entry its key, and starts to fetch the record that is likely to hold it.
     #[inline(never)]
+    #[cfg_attr(built_small, optimize(speed))]
     pub fn resolve(&mut self, tables: &mut impl Tables) {
         self.number_tops(tables);
         let (entries, store) = (&mut self.entries[..self.len], tables.store());

@@ -34,6 +34,7 @@ impl Bfs {
     }
 
     #[inline(never)]
+    #[cfg_attr(built_small, optimize(speed))]
     pub fn step(&mut self, context: &mut Context) -> Result<Status, Full> {
         if self.sweep.hit.is_none() {
             if context.grows(&mut self.store) {

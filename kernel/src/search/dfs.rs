@@ -61,6 +61,7 @@ impl Dfs {
     }
 
     #[inline(never)]
+    #[cfg_attr(built_small, optimize(speed))]
     pub fn step(&mut self, context: &mut Context) -> Result<Status, Full> {
         if context.grows(&mut self.store) {
             return Ok(Status::Running);

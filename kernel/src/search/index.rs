@@ -66,6 +66,7 @@ impl Index {
     }
 
     /// One bounded step of growth. When memory is short the index stays as it is, and fills further.
+    #[cfg_attr(built_small, optimize(speed))]
     pub fn grow(&mut self, workspace: &mut Workspace, rows: u32, row_len: usize, hash: impl RowHash) {
         if self.uncleared > 0 {
             let count = CHUNK.min(self.uncleared);

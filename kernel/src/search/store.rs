@@ -162,6 +162,7 @@ impl Store {
     }
 
     #[inline(never)]
+    #[cfg_attr(built_small, optimize(speed))]
     pub fn unfold<'b>(&self, workspace: &Workspace, id: StateId, buffer: &'b mut [u8]) -> Unfolded<'b> {
         let node = |number| self.dictionary.get(workspace, number);
         Unfolded::new(self.records.key(workspace, id.0), buffer, node, |at| workspace.read(self.codes.address + at))
@@ -191,6 +192,7 @@ impl Store {
     }
 
     /// The state's number, and whether it is new.
+    #[cfg_attr(built_small, optimize(speed))]
     pub fn insert(&mut self, workspace: &mut Workspace, key: Key) -> Result<(StateId, bool), Full> {
         let (hash, records) = (key.hash(), &mut self.records);
         let vacancy = match self.index.find(workspace, hash, |number| records.key(workspace, number) == key) {

@@ -10,12 +10,18 @@ import { ENGINES } from "../../src/work/project";
 import { example, fromRoot, gimlet } from "../native";
 
 const [SEED, MEMORY] = [7, 16 << 20];
-const names = readdirSync(fromRoot("examples")).filter((name) => /\.(pml|aut)$|^shared_printer\.fts$/.test(name));
+/** Those on which every search ends soon. */
+const names = readdirSync(fromRoot("examples")).filter(
+  (name) => /\.(pml|aut)$|^shared_printer\.fts$/.test(name) && name !== "counters.pml",
+);
 
 test.beforeAll(() => init());
 
+/** How far unrolling has come when another method wins differs between 32 and 64 bits. */
+const COSTS = new Set(["seconds", "peak_bytes", "cleared"]);
+
 const withoutCosts = (json: string) =>
-  JSON.parse(json, (key, value: unknown) => (key === "seconds" || key === "peak_bytes" ? undefined : value)) as Report;
+  JSON.parse(json, (key, value: unknown) => (COSTS.has(key) ? undefined : value)) as Report;
 
 const reportOf = (check: Check) => withoutCosts(JSON.stringify(check.finish().report()));
 

@@ -71,6 +71,7 @@ impl<'a> Runner<'a, '_> {
     /// Sends the `values` on the stack to a channel with room. True if it is a rendezvous: the message is then only on
     /// offer, and the state is unchanged.
     #[inline]
+    #[cfg_attr(built_small, optimize(speed))]
     pub fn send(&mut self, number: i32, values: Range<usize>, sorted: bool, address: usize) -> Result<bool, Error> {
         let queue = self.channel(number)?;
         let fields = &self.program.cells[queue.shape.fields.range()];
@@ -132,6 +133,7 @@ impl<'a> Runner<'a, '_> {
 
     /// Whether a message matches the pattern, whose popped values start at `top`. With `take`, receives it.
     #[inline]
+    #[cfg_attr(built_small, optimize(speed))]
     pub fn receive(
         &mut self,
         number: i32,

@@ -183,6 +183,7 @@ impl Runner<'_, '_> {
 
     /// The rendezvous of this send with the receiver that follows `after`.
     #[inline(never)]
+    #[cfg_attr(built_small, optimize(speed))]
     fn next_handshake(&mut self, sender: Process, mover: Move, after: Option<Move>) -> Option<Choice> {
         // The send runs for real when the choice is taken, and is observed then.
         let (observer, was_probing) = (self.observer.take(), core::mem::replace(&mut self.is_probing, true));

@@ -50,6 +50,7 @@ fn checked(index: i32, len: u32) -> Result<usize, Error> {
 }
 
 impl Runner<'_, '_> {
+    #[cfg_attr(built_small, optimize(speed))]
     pub fn run(&mut self, address: u32, process: Process) -> Exit {
         let mut next = address as usize;
         match self.interpret(&mut next, process) {

@@ -285,6 +285,7 @@ impl TransitionSystem for Machine<'_> {
         marks.iter_mut().zip(other).for_each(|(mark, other)| *mark |= other);
     }
 
+    #[cfg_attr(built_small, optimize(speed))]
     fn edges(&self, state: Option<&[u8]>, cursor: &mut Cursor, scratch: &mut [u8], visit: &mut Visitor) -> Enumeration {
         self.observed_edges(state, cursor, scratch, None, visit)
     }

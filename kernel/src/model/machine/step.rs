@@ -219,6 +219,7 @@ impl<'a> Runner<'a, '_> {
         }
     }
 
+    #[cfg_attr(built_small, optimize(speed))]
     fn shake_hands(&mut self, sender: Process, rest: u32, partner: Move) -> Result<Control<'a>, Faulted> {
         let transition = &self.program.transitions[partner.transition as usize];
         self.coverage[transition.statement as usize] = 1;
