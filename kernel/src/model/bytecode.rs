@@ -19,7 +19,7 @@ pub(crate) enum Width {
 }
 
 impl Width {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn len(self) -> usize {
         match self {
             Self::Byte => 1,
@@ -28,9 +28,9 @@ impl Width {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn read(self, bytes: &[u8], at: usize) -> i32 {
-        #[inline(always)]
+        #[cfg_attr(not(target_os = "none"), inline(always))]
         fn array<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
             bytemuck::pod_read_unaligned(&bytes[at..at + N])
         }
@@ -44,7 +44,7 @@ impl Width {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn write(self, bytes: &mut [u8], at: usize, value: i32) {
         if self == Self::Byte {
             bytes[at] = value as u8;
@@ -56,7 +56,7 @@ impl Width {
     }
 
     /// What a cell of this width and mask reads after `value` is stored in it.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn truncate(self, value: i32, mask: i32) -> i32 {
         if self == Self::SignedShort { (value as i16).into() } else { value & mask }
     }

@@ -34,7 +34,7 @@ pub(crate) struct Span {
 }
 
 impl Span {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -74,7 +74,7 @@ pub(crate) struct Header {
 }
 
 impl Header {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn monitor(&self) -> Option<Monitor> {
         self.has_monitor.then_some(self.monitor)
     }
@@ -227,7 +227,7 @@ pub(crate) struct Program<'a> {
 }
 
 impl Program<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn location_at(&self, state: &[u8], base: usize) -> u32 {
         // Spelled out, since tests that always go one way beat a jump table.
         match self.header.location_width {
@@ -243,7 +243,7 @@ impl Program<'_> {
     }
 
     /// The base and the location of each process, oldest first.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn frames(&self, state: &[u8]) -> impl Iterator<Item = (usize, u32)> {
         let mut next = self.header.globals_len as usize;
         (0..state[PROCESS_COUNT]).map(move |_| {

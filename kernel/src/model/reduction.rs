@@ -9,6 +9,9 @@ use bytemuck::{CheckedBitPattern, NoUninit};
 use super::bytecode::Width;
 use super::program::Span;
 
+/// Only a host makes these tables, so firmware leaves out the code that reads them.
+pub(crate) const CAN_REDUCE: bool = cfg!(feature = "alloc");
+
 /// With no places, nothing is reduced.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Reduction<'a> {

@@ -39,12 +39,12 @@ const FAULTS: [Violation; 7] = {
 
 impl Entry {
     /// What [`Store::insert_guessed`](super::store::Store::insert_guessed) needs.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn guessed(&self) -> (Key, StateId) {
         (self.key, self.guess)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn fault(&self) -> Option<Violation> {
         FAULTS.get(usize::from(self.fault)).copied()
     }
@@ -58,7 +58,7 @@ pub(super) struct Takes(pub u32);
 impl Takes {
     pub const NONE: Self = Self(u32::MAX);
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn of(edge: &Edge) -> Self {
         let [first, second] = edge.takes.map(|condition| u32::from(condition.unwrap_or(u16::MAX)));
         Self(first | second << 16)
@@ -86,7 +86,7 @@ struct Top {
 }
 
 impl Top {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn node(&self, bytes: &[u8]) -> tree::Node {
         read_top(bytes, self.at as usize, usize::from(self.len) % NODE_LEN, self.state_len)
     }
@@ -157,31 +157,31 @@ impl<'a> Batch<'a> {
         self.entries.len()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn len(&self) -> usize {
         self.len
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn clear(&mut self) {
         (self.len, self.tops_len, self.used, self.edges, self.is_stepwise) = (0, 0, 0, 0, true);
     }
 
     /// Clears the batch for an engine that has no use for a second edge to a state.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn start_dropping(&mut self, recent: Recent) {
         self.clear();
         self.recent = recent;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn stop_dropping(&mut self) -> Recent {
         let mut recent = core::mem::take(&mut self.recent);
         recent.review(self.recent_table, self.edges, || self.entries[..self.len].iter().map(|entry| entry.len).max());
         recent
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn has_room(&self) -> bool {
         self.len < self.entries.len() && self.edges < 2 * self.entries.len() && self.used <= self.slack
     }
@@ -229,7 +229,7 @@ impl<'a> Batch<'a> {
         self.used += kept;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn get(&self, index: usize) -> (&Entry, Option<&[u8]>) {
         let entry = &self.entries[index];
         let start = entry.start as usize;
@@ -258,7 +258,7 @@ impl<'a> Batch<'a> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn number_tops(&mut self, tables: &mut impl Tables) {
         let (tops, dictionary) = (&mut self.tops[..self.tops_len], &tables.store().dictionary);
         let can_guess = dictionary.len > 0;

@@ -31,7 +31,7 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn count_state(&mut self, system: &dyn TransitionSystem, state: &[u8]) {
         self.states += u64::from(!system.is_transient(state));
     }
@@ -54,12 +54,12 @@ pub(super) struct Expansion {
 }
 
 impl Expansion {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn of(state: StateId) -> Self {
         Self { state, cursor: Cursor::default(), any_edge: false, len: 0 }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn is_at_start(&self) -> bool {
         !self.any_edge
     }
@@ -71,7 +71,7 @@ impl Expansion {
     }
 
     /// Adds the next edges to the batch, which must have room.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn advance(
         &mut self,
         system: &dyn TransitionSystem,
@@ -113,14 +113,14 @@ pub(super) enum Expanded {
 }
 
 /// What an edge costs in fuel: copying and comparing a long state is work too.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn fuel(edge: &Edge, target: Option<&[u8]>) -> u64 {
     1 + u64::from(edge.effort) + target.map_or(0, |state| state.len() as u64 / 128)
 }
 
 impl Context<'_> {
     /// Spends this step on growing the store's index, if a batch might not fit in it.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn grows(&mut self, store: &mut Store) -> bool {
         let crowded = store.is_crowded(self.batch.capacity());
         if crowded {
@@ -132,7 +132,7 @@ impl Context<'_> {
 
     /// Fails unless `bytes`, and a few pages to hold them, can be had. Engines stop while they still can write down
     /// any counterexample that they find.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn keep_free(&self, bytes: usize, reclaimable: usize) -> Result<(), Full> {
         if self.workspace.free() + reclaimable < bytes + 4 * self.workspace.page_len() { Err(Full) } else { Ok(()) }
     }
@@ -148,7 +148,7 @@ impl Context<'_> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn finish(end: Enumeration, tally: &mut Tally) -> Expanded {
     match end {
         Enumeration::Paused => return Expanded::Partly,

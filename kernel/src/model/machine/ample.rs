@@ -11,7 +11,7 @@ use super::execute::Process;
 use super::runner::Runner;
 use super::step::MAX_RUN;
 use crate::model::program::{NONE, WORK_PER_FUEL};
-use crate::model::reduction::{Safety, bit};
+use crate::model::reduction::{CAN_REDUCE, Safety, bit};
 use crate::system::Edge;
 
 /// The sticky steps that an edge may pass if it leaves a state in which every process had its turn.
@@ -19,12 +19,12 @@ const STICKY_STEPS: u32 = 16;
 
 impl Runner<'_, '_> {
     /// Narrows the processes that may move in the loaded state to one that may move alone. True if all still may.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn reduce(&mut self, pids: &mut Range<u8>) -> bool {
-        if !self.machine.reduction.uses.is_empty() {
+        if CAN_REDUCE && !self.machine.reduction.uses.is_empty() {
             self.take_census();
         }
-        if !self.machine.reduction.reorders || self.holder().is_some() {
+        if !CAN_REDUCE || !self.machine.reduction.reorders || self.holder().is_some() {
             return false;
         }
         for pid in pids.clone().rev() {
@@ -38,7 +38,7 @@ impl Runner<'_, '_> {
     }
 
     /// Readies the merging for an edge. `is_full` when all processes may move in the state that it leaves.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn start_merging(&mut self, is_full: bool) {
         self.sticky_steps = if is_full { STICKY_STEPS } else { 0 };
         // In a full state no process had a safe step, and none gets one unless it moves or its channels change.
@@ -46,10 +46,10 @@ impl Runner<'_, '_> {
     }
 
     /// The safe step with which an edge goes on, after `last` has given up control.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn merged_step(&mut self, last: u8, edge: &mut Edge) -> Option<Choice> {
         let count = self.process_count();
-        if self.failed.is_some() || edge.effort >= MAX_RUN {
+        if !CAN_REDUCE || self.failed.is_some() || edge.effort >= MAX_RUN {
             return None;
         }
         let mut pid = usize::from(last);
@@ -71,7 +71,7 @@ impl Runner<'_, '_> {
 
     /// The process to look at once `settled` has no safe step. Those whose numbers are 64 apart share a bit, and one
     /// that is missed for that only costs a stored state.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn next_restless(&mut self, settled: usize, count: usize) -> Option<usize> {
         if settled + 64 < count {
             return Some(settled + 64);
@@ -84,7 +84,7 @@ impl Runner<'_, '_> {
     }
 
     /// The first choice of a process, if it has any and all are safe. With `credit`, a sticky one will do.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn safe_choice(&mut self, pid: u8, must_be_only: bool, credit: u32) -> Option<Choice> {
         let process = self.named(pid);
         let at = self.program.location_at(self.state, process.base) as usize;
@@ -127,10 +127,12 @@ impl Runner<'_, '_> {
     }
 
     /// Zeroes what is dead at the location that a process has come to.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn reset_dead_variables(&mut self, base: usize, location: u32) {
         let reduction = &self.machine.reduction;
-        let Some(place) = reduction.places.get(location as usize).filter(|it| it.clears.start != it.clears.end) else {
+        let Some(place) =
+            reduction.places.get(location as usize).filter(|it| CAN_REDUCE && it.clears.start != it.clears.end)
+        else {
             return;
         };
         for clear in &reduction.clears[place.clears.range()] {

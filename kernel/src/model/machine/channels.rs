@@ -2,9 +2,10 @@
 
 use core::ops::Range;
 
-use super::event::{Error, Event, Failure};
+use super::event::{CAN_OBSERVE, Error, Event, Failure};
 use super::execute::{Exit, Process};
 use super::runner::{Runner, value, word};
+use crate::memory::bytes;
 use crate::model::program::{Cell, Channel, Kind, NONE, Pattern};
 use crate::model::reduction::{Direction, bit};
 
@@ -17,27 +18,27 @@ pub(crate) struct Queue<'a> {
 }
 
 impl<'a> Queue<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn new(shape: &'a Channel, base: usize) -> Self {
         Self { shape, start: base + shape.offset as usize }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn is_rendezvous(self) -> bool {
         self.shape.capacity == 0
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn len(self, state: &[u8]) -> usize {
         if self.is_rendezvous() { 0 } else { self.shape.length_width.read(state, self.start) as usize }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn is_full(self, state: &[u8]) -> bool {
         !self.is_rendezvous() && self.len(state) == self.shape.capacity as usize
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn slot(self, index: usize) -> usize {
         self.start + self.shape.length_width.len() + index * self.shape.message_len as usize
     }
@@ -47,14 +48,14 @@ impl<'a> Queue<'a> {
         if self.is_rendezvous() { &[] } else { &state[self.start..self.slot(self.len(state))] }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn field(self, state: &[u8], message: usize, field: &Cell) -> i32 {
         field.width.read(state, self.slot(message) + field.offset as usize)
     }
 }
 
 impl<'a> Runner<'a, '_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn channel(&self, number: i32) -> Result<Queue<'a>, Error> {
         let index = (number as usize).wrapping_sub(1);
         let globals = self.program.header.global_channels as usize;
@@ -100,7 +101,7 @@ impl<'a> Runner<'a, '_> {
             let is_greater =
                 |&at: &usize| fields.iter().map(|field| queue.field(self.state, at, field)).gt(given.clone());
             position = (0..len).find(is_greater).unwrap_or(len);
-            self.state.copy_within(queue.slot(position)..queue.slot(len), queue.slot(position + 1));
+            bytes::shift(self.state, queue.slot(position)..queue.slot(len), queue.slot(position + 1));
         }
         let slot = queue.slot(position);
         for (field, &word) in fields.iter().zip(self.message.iter()) {
@@ -108,7 +109,7 @@ impl<'a> Runner<'a, '_> {
         }
         queue.shape.length_width.write(self.state, queue.start, len as i32 + 1);
         self.touched |= bit(number as u8);
-        if let Some(observer) = &mut self.observer {
+        if CAN_OBSERVE && let Some(observer) = &mut self.observer {
             let values = &self.message[..fields.len()];
             observer(Event::Queued { channel: number as u8, slot: position as u32, values });
         }
@@ -117,7 +118,7 @@ impl<'a> Runner<'a, '_> {
     }
 
     /// While a message is on offer, it is the only one that can be received. Polls still see the others.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn available(&self, number: i32, queue: Queue, keeps: bool) -> Result<usize, Error> {
         match queue.is_rendezvous() {
             true if keeps => Err(Error::PollOfRendezvous),
@@ -174,7 +175,7 @@ impl<'a> Runner<'a, '_> {
             for (field, slot) in fields.iter().zip(self.message.iter_mut()) {
                 *slot = word(queue.field(self.state, found, field));
             }
-            if let Some(observer) = &mut self.observer {
+            if CAN_OBSERVE && let Some(observer) = &mut self.observer {
                 let values = &self.message[..fields.len()];
                 observer(Event::Fetched { channel: number as u8, slot: found as u32, kept: pattern.keeps, values });
             }
@@ -188,10 +189,10 @@ impl<'a> Runner<'a, '_> {
         Ok(true)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn remove(&mut self, queue: Queue, index: usize, len: usize) {
         if index + 1 < len {
-            self.state.copy_within(queue.slot(index + 1)..queue.slot(len), queue.slot(index));
+            bytes::shift(self.state, queue.slot(index + 1)..queue.slot(len), queue.slot(index));
         }
         // Most messages are too short to be worth a call.
         match &mut self.state[queue.slot(len - 1)..queue.slot(len)] {
@@ -203,7 +204,7 @@ impl<'a> Runner<'a, '_> {
     }
 
     /// Shows the monitor, if there is one, the event whose fields are in `message` and whose code ends at `address`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn watch(&mut self, direction: Direction, channel: u8, top: usize, address: usize) -> Result<(), Error> {
         if !self.program.header.has_monitor {
             return Ok(());

@@ -16,12 +16,12 @@ impl Move {
     pub const TRANSITION_BITS: u32 = 22;
     const BITS: u32 = Self::TRANSITION_BITS + 8;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn pack(self) -> u64 {
         u64::from(self.pid) << Self::TRANSITION_BITS | u64::from(self.transition)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn unpack(bits: u64) -> Self {
         Self {
             pid: (bits >> Self::TRANSITION_BITS) as u8,
@@ -39,33 +39,33 @@ impl Choice {
     /// Deciding whether it is enabled ran into the fault in [`Runner::blame`]. Edges do not carry this bit.
     const FAULTY: u64 = Self::HAS_PARTNER << 1;
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn new(mover: Move, partner: Option<Move>) -> Self {
         Self(mover.pack() | partner.map_or(0, |partner| Self::HAS_PARTNER | partner.pack() << Move::BITS))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn mover(self) -> Move {
         Move::unpack(self.0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn partner(self) -> Option<Move> {
         (self.0 & Self::HAS_PARTNER != 0).then(|| Move::unpack(self.0 >> Move::BITS))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn is_faulty(self) -> bool {
         self.0 & Self::FAULTY != 0
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn bits(self) -> u64 {
         self.0 & !Self::FAULTY
     }
 
     /// Whether it is plain that no other choice follows it there.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(super) fn is_last_of(self, location: &Location) -> bool {
         self.0 & Self::HAS_PARTNER == 0 && self.mover().transition + 1 == location.transitions.end
     }
@@ -83,7 +83,7 @@ impl Runner<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn named(&self, pid: u8) -> Process {
         Process { pid, base: self.base(pid) }
     }
@@ -96,14 +96,14 @@ impl Runner<'_, '_> {
     }
 
     /// The enabled choice of a process that follows `after`, or its first. Priorities are for the caller to apply.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn next_choice(&mut self, pid: u8, after: Option<Choice>) -> Option<Choice> {
         let process = self.named(pid);
         self.next_choice_from(process, self.location_at(process.base), after)
     }
 
     /// The same, given where the process is.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn next_choice_from(&mut self, process: Process, location: &Location, after: Option<Choice>) -> Option<Choice> {
         let pid = process.pid;
         if self.program.header.constrained && !location.is_inside_sequence {
@@ -119,7 +119,7 @@ impl Runner<'_, '_> {
         self.next_choice_at(process, location, after)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn next_choice_at(&mut self, process: Process, location: &Location, after: Option<Choice>) -> Option<Choice> {
         let transitions = self.program.transitions;
         let (mut index, mut rank) = (location.transitions.start, 0);
@@ -165,14 +165,14 @@ impl Runner<'_, '_> {
         None
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn passes_quick_test(&self, transition: &Transition, process: Process) -> bool {
         let byte = self.state[transition.offset as usize + (process.base & transition.local as usize)];
         byte.wrapping_sub(transition.low) <= transition.span
     }
 
     /// False if no other receive can take the message that this one would.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn may_have_rival(&self, receiver: Move) -> bool {
         let options = receiver.transition as usize..self.location_at(self.base(receiver.pid)).transitions.end as usize;
         let Some((taken, later)) = self.program.transitions[options].split_first() else { return true };
@@ -226,7 +226,7 @@ impl Runner<'_, '_> {
         None
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn next_acceptance(&mut self, mover: Move, pid: u8, after: Option<u32>) -> Option<Choice> {
         let process = self.named(pid);
         let location = self.location_at(process.base);

@@ -83,4 +83,7 @@ pub(crate) enum Event<'a> {
     Faulted(Error, u32),
 }
 
+/// Only a host shows steps, so firmware leaves out the code that reports events.
+pub(super) const CAN_OBSERVE: bool = cfg!(feature = "alloc");
+
 pub(crate) type Observer<'a> = dyn FnMut(Event) + 'a;

@@ -5,7 +5,7 @@ use super::event::Error;
 use super::execute::Process;
 use super::runner::{Runner, value};
 use crate::model::program::NONE;
-use crate::model::reduction::{Condition, Direction, Hint, Input, Place, Safety, Use, bit};
+use crate::model::reduction::{CAN_REDUCE, Condition, Direction, Hint, Input, Place, Safety, Use, bit};
 
 /// What the processes of a state may yet do, as a bit for each channel modulo 64. That only shrinks as they move, so
 /// it serves for a whole edge.
@@ -25,7 +25,7 @@ pub(super) struct Census {
 
 impl Census {
     /// A bit, modulo 64, for each process that a change to these channels may give a safe step, and perhaps more.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn users_of(&self, channels: u64) -> u64 {
         let channels = channels & self.exclusive;
         if channels == 0 {
@@ -49,13 +49,13 @@ impl Machine<'_> {
 }
 
 impl<'a> Runner<'a, '_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn place(&self, base: usize) -> &'a Place {
         &self.machine.reduction.places[self.program.location_at(self.state, base) as usize]
     }
 
     /// `None` if its input is out of the table's range.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn source(&self, index: u32, process: Process) -> Option<u8> {
         let reduction = &self.machine.reduction;
         let source = reduction.sources.get(index as usize)?;
@@ -69,7 +69,7 @@ impl<'a> Runner<'a, '_> {
         reduction.channel_tables[source.table as usize].get(input as usize).copied()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn channels_of(&self, used: &Use, process: Process) -> u64 {
         self.source(used.source, process).map_or(used.channels, bit)
     }
@@ -109,7 +109,7 @@ impl<'a> Runner<'a, '_> {
     }
 
     /// How safe a condition leaves the options of a process.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn meets(&self, condition: &Condition, process: Process) -> Safety {
         if condition.source == NONE || self.census.exclusive == 0 {
             return Safety::Unsafe;
@@ -132,7 +132,7 @@ impl<'a> Runner<'a, '_> {
     }
 
     /// Whether the channel exists for as long as the process does. Only a younger process can die first.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn outlives(&self, channel: u8, process: Process) -> bool {
         let Some(slot) = u32::from(channel - 1).checked_sub(self.program.header.global_channels) else { return true };
         let owner = value(self.local_channels[slot as usize][0]) as usize;
@@ -160,8 +160,11 @@ impl<'a> Runner<'a, '_> {
     }
 
     /// Fails if the process tries to use an end of a channel that another has claimed.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn audit(&self, channel: i32, direction: Direction, process: Process) -> Result<(), Error> {
+        if !CAN_REDUCE {
+            return Ok(());
+        }
         if self.census.contested[direction as usize] == 0 {
             Ok(())
         } else {

@@ -1,6 +1,6 @@
 //! The instruction loop.
 
-use super::event::{Error, Event, Failure};
+use super::event::{CAN_OBSERVE, Error, Event, Failure};
 use super::runner::{Blame, Runner, value, word};
 use crate::model::bytecode::{IN_SEQUENCE, Instruction, Op, SORTED, Width};
 use crate::model::program::MAX_NESTING;
@@ -27,7 +27,7 @@ pub(super) enum Exit {
 }
 
 impl Exit {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn of_finish(finish: &Instruction) -> Self {
         if finish.value == 0 { Self::Released(finish.target) } else { Self::Held(finish.target) }
     }
@@ -44,7 +44,7 @@ impl Process {
     pub const NOBODY: Self = Self { pid: 0, base: 0 };
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn checked(index: i32, len: u32) -> Result<usize, Error> {
     if (index as u32) < len { Ok(index as usize) } else { Err(Error::Index { index, len }) }
 }
@@ -77,7 +77,7 @@ impl Runner<'_, '_> {
         Ok(result)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn store(&mut self, width: Width, at: usize, value: i32, mask: i32) {
         let stored = width.truncate(value, mask);
         width.write(self.state, at, stored);
@@ -86,7 +86,7 @@ impl Runner<'_, '_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn interpret(&mut self, next: &mut usize, process: Process) -> Result<Exit, Error> {
         let code = self.program.code;
         let (mut a, mut top) = (0i32, self.stack_base);
@@ -224,7 +224,7 @@ impl Runner<'_, '_> {
             }
             Op::Print => {
                 top -= i.target as usize;
-                if let Some(observer) = &mut self.observer {
+                if CAN_OBSERVE && let Some(observer) = &mut self.observer {
                     observer(Event::Printed {
                         print: i.value as u32,
                         values: &self.stack[top..top + i.target as usize],

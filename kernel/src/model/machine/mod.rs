@@ -90,12 +90,12 @@ impl<'a> Machine<'a> {
         Self { capacity: self.capacity.min((budget / 32).max(initial_len)), ..self }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn buffer_len(&self) -> usize {
         if self.program.header.has_looping_sequences { 2 * self.capacity + TAIL_HEADER } else { self.capacity }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn local_channel_words(&self) -> usize {
         let header = self.program.header;
         if header.has_local_channels { 2 * (usize::from(u8::MAX) - header.global_channels as usize) } else { 0 }
@@ -124,7 +124,7 @@ impl<'a> Machine<'a> {
     }
 
     /// [`TransitionSystem::edges`], telling the observer what happens on each before it is visited.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn observed_edges(
         &self,
         state: Option<&[u8]>,
@@ -151,7 +151,7 @@ impl<'a> Machine<'a> {
     }
 
     /// Loads a state, and returns its tail and the processes that may move, as the least priority and a range.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn schedule<'s>(&self, runner: &mut Runner, state: &'s [u8]) -> (&'s [u8], u8, core::ops::Range<u8>) {
         runner.load(state);
         let tail = &state[runner.len..];
@@ -163,7 +163,7 @@ impl<'a> Machine<'a> {
         (tail, floor, 0..runner.process_count() as u8)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn successors<'r>(
         &self,
         runner: &mut Runner<'r, '_>,
@@ -219,7 +219,7 @@ impl<'a> Machine<'a> {
         ControlFlow::Continue(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn emit(
         &self,
         runner: &mut Runner,
@@ -301,7 +301,9 @@ impl TransitionSystem for Machine<'_> {
     }
 
     fn is_valid_end(&self, state: &[u8], _: &mut [u8]) -> bool {
-        self.ignored.deadlocks || self.rests_validly(state) || self.ignored.deadlocks_at.contains(&self.place(state))
+        self.ignored.deadlocks
+            || self.rests_validly(state)
+            || (cfg!(feature = "alloc") && self.ignored.deadlocks_at.contains(&self.place(state)))
     }
 
     fn proposition(&self, state: &[u8], index: u32, scratch: &mut [u8]) -> Option<bool> {

@@ -1,7 +1,7 @@
 //! The interpreter's working copy of a state, with the tables that say where its processes and channels are.
 
 use super::Machine;
-use super::event::{Error, Event, Failure, Observer};
+use super::event::{CAN_OBSERVE, Error, Event, Failure, Observer};
 use super::exclusive::Census;
 use crate::memory::bytes;
 use crate::model::program::{HOLDER, Location, PROCESS_COUNT, Program};
@@ -10,12 +10,12 @@ use crate::model::reduction::bit;
 /// An `i32` in scratch memory, which has no alignment.
 pub(crate) type Word = [u8; 4];
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(crate) fn value(word: Word) -> i32 {
     i32::from_ne_bytes(word)
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn word(value: i32) -> Word {
     value.to_ne_bytes()
 }
@@ -73,7 +73,7 @@ pub(super) struct Runner<'a, 'o> {
 }
 
 impl<'a> Runner<'a, '_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn new(machine: &'a Machine<'a>, scratch: &'a mut [u8]) -> Self {
         let header = machine.program.header;
         let (coverage, rest) = scratch.split_at_mut(header.statements as usize + 1);
@@ -113,7 +113,7 @@ impl<'a> Runner<'a, '_> {
     }
 
     /// Copies in a state, less any tail.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn load(&mut self, state: &[u8]) {
         let program = self.program;
         let (mut base, mut listening, mut crowded, mut work) = (program.header.globals_len as usize, 0, 0, 0);
@@ -136,7 +136,7 @@ impl<'a> Runner<'a, '_> {
     }
 
     /// Notes that a process has come to the location.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn note_arrival(&mut self, pid: u8, location: &Location) {
         self.crowded |= self.listening & location.listens;
         self.listening |= location.listens;
@@ -144,7 +144,7 @@ impl<'a> Runner<'a, '_> {
     }
 
     /// Numbers the channels of a new youngest process. The caller has made sure that they fit.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn register_channels(&mut self, base: usize, template: u32) {
         for index in self.program.templates[template as usize].channels.range() {
             let slot = self.channel_count - self.program.header.global_channels as usize;
@@ -153,38 +153,38 @@ impl<'a> Runner<'a, '_> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn process_count(&self) -> usize {
         self.state[PROCESS_COUNT].into()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn holder(&self) -> Option<u8> {
         self.state[HOLDER].checked_sub(1)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn base(&self, pid: u8) -> usize {
         value(self.frames[usize::from(pid)]) as usize
     }
 
     /// The process with this number, if it exists.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn process(&self, number: i32) -> Option<u8> {
         u8::try_from(number).ok().filter(|&pid| usize::from(pid) < self.process_count())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn location_at(&self, base: usize) -> &'a Location {
         &self.program.locations[self.program.location_at(self.state, base) as usize]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn set_location(&mut self, base: usize, location: u32) {
         self.program.header.location_width.write(self.state, base, location as i32);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn priority_offset(&self, pid: u8) -> usize {
         self.base(pid) + self.program.header.location_width.len()
     }
@@ -195,7 +195,7 @@ impl<'a> Runner<'a, '_> {
 
     #[cold]
     pub fn notify(&mut self, event: Event) {
-        if let Some(observer) = &mut self.observer {
+        if CAN_OBSERVE && let Some(observer) = &mut self.observer {
             observer(event);
         }
     }

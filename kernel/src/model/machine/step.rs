@@ -4,12 +4,12 @@
 //! on for long, the edge ends in a transient state, so the store finds repeats and every edge is bounded work.
 
 use super::choices::{Choice, Move};
-use super::event::{Error, Event};
+use super::event::{CAN_OBSERVE, Error, Event};
 use super::execute::{Exit, Process};
 use super::runner::{Runner, value, word};
 use crate::model::bytecode::Op;
 use crate::model::program::{HOLDER, Kind, Location, NONE, PROCESS_COUNT, WORK_PER_FUEL};
-use crate::model::reduction::Direction;
+use crate::model::reduction::{CAN_REDUCE, Direction};
 use crate::system::Edge;
 
 /// The steps and laps after which an atomic run is cut.
@@ -94,7 +94,7 @@ impl<'a> Runner<'a, '_> {
     }
 
     /// Takes a choice and whatever is fused to it, adding them to the edge. `tail` is that of the state it leaves.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn traverse(&mut self, mut choice: Choice, tail: &'a [u8], edge: &mut Edge) -> Result<(), Faulted> {
         (self.laps, self.milestone) = (0, tail.get(TAIL_HEADER..).unwrap_or_default());
         edge.cost = 0;
@@ -132,7 +132,7 @@ impl<'a> Runner<'a, '_> {
                     continue;
                 }
             }
-            if !self.machine.reduction.reorders {
+            if !CAN_REDUCE || !self.machine.reduction.reorders {
                 break None;
             }
             let Some(merged) = self.merged_step(process.pid, edge) else { break None };
@@ -146,7 +146,7 @@ impl<'a> Runner<'a, '_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn continuation(&mut self, process: Process, location: &Location) -> Option<Choice> {
         if self.program.header.prioritised && self.priority(process.pid) < self.priority_floor() {
             return None;
@@ -165,7 +165,7 @@ impl<'a> Runner<'a, '_> {
         self.coverage[self.program.header.statements as usize] = 1;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn release(&mut self) {
         self.state[HOLDER] = 0;
         let dead = self.program.header.dead.range();
@@ -193,7 +193,7 @@ impl<'a> Runner<'a, '_> {
         Ok(())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn perform(&mut self, choice: Choice) -> Result<Control<'a>, Faulted> {
         let mover = choice.mover();
         let transition = &self.program.transitions[mover.transition as usize];
@@ -224,7 +224,8 @@ impl<'a> Runner<'a, '_> {
         let transition = &self.program.transitions[partner.transition as usize];
         self.coverage[transition.statement as usize] = 1;
         let channel = self.offer;
-        if self.observer.is_some()
+        if CAN_OBSERVE
+            && self.observer.is_some()
             && let Ok(queue) = self.channel(channel.into())
             && let Some(observer) = &mut self.observer
         {
@@ -245,7 +246,7 @@ impl<'a> Runner<'a, '_> {
         Ok(control)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn arrive(&mut self, process: Process, exit: Exit) -> Result<Control<'a>, Faulted> {
         let (Exit::Released(at) | Exit::Held(at) | Exit::Suspended(at)) = exit else { return Err(Faulted) };
         let location = &self.program.locations[at as usize];
@@ -259,7 +260,7 @@ impl<'a> Runner<'a, '_> {
         Ok(if let Exit::Held(_) = exit { Control::Holder(process, location) } else { Control::Anyone(process) })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn note_last(&mut self, pid: u8) {
         if self.program.header.last != NONE {
             self.state[self.program.header.last as usize] = pid;
