@@ -68,7 +68,7 @@ pub(crate) struct Names<'a>(&'a str);
 
 impl<'a> Names<'a> {
     pub fn new(section: &'a [u8]) -> Result<Self, FormulaError> {
-        core::str::from_utf8(section).map(Self).map_err(|_| FormulaError::Damaged)
+        crate::memory::bytes::text(section).map(Self).ok_or(FormulaError::Damaged)
     }
 
     #[cfg(feature = "alloc")]

@@ -42,7 +42,7 @@ impl<'a> Image<'a> {
 impl<'a> Names<'a> {
     pub fn read(sections: &Sections<'a>) -> Option<Self> {
         Some(Self {
-            text: str::from_utf8(sections.bytes(Tag::Text)).ok()?,
+            text: crate::memory::bytes::text(sections.bytes(Tag::Text))?,
             statements: sections.rows(Tag::Statements)?,
             variables: sections.rows(Tag::Variables)?,
             dimensions: sections.rows(Tag::Dimensions)?,

@@ -54,3 +54,35 @@ pub(crate) fn equal(left: &[u8], right: &[u8]) -> bool {
         left == right
     }
 }
+
+/// Like `str::from_utf8`, whose fast paths and table take 600 bytes of a microcontroller's flash.
+#[allow(unsafe_code)]
+pub(crate) fn text(bytes: &[u8]) -> Option<&str> {
+    let mut rest = bytes.iter();
+    while let Some(&first) = rest.next() {
+        let more = first.leading_ones().saturating_sub(1);
+        let mut code = u32::from(first) & (0x7F >> more);
+        for _ in 0..more {
+            code = code << 6 | u32::from(rest.next().filter(|&&next| next >> 6 == 2)? & 0x3F);
+        }
+        if first >> 6 == 2 || char::from_u32(code)?.len_utf8() != more as usize + 1 {
+            return None;
+        }
+    }
+    // SAFETY: the bytes are a sequence of scalar values, each in the one encoding of its length.
+    Some(unsafe { str::from_utf8_unchecked(bytes) })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn text_agrees_with_the_library() {
+        let edges = [0, 0x7F, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF, 0xC0, 0xC1, 0xC2, 0xDF, 0xE0, 0xED, 0xEF, 0xF0, 0xF4, 0xF5, 0xF8, 0xFF];
+        for number in 0..edges.len().pow(4) {
+            let bytes = [0, 1, 2, 3].map(|place| edges[number / edges.len().pow(place) % edges.len()]);
+            for len in 0..=4 {
+                assert_eq!(super::text(&bytes[..len]), str::from_utf8(&bytes[..len]).ok());
+            }
+        }
+    }
+}

@@ -44,7 +44,7 @@ impl Dictionary {
     }
 
     /// Every edge probes this index several times, so its buckets are kept from overflowing.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn is_crowded(&self, coming: usize) -> bool {
         self.index.is_crowded((self.len as usize + coming) * 5 / 4)
     }
@@ -67,7 +67,7 @@ fn node(nodes: &Block, workspace: &Workspace, number: u32) -> Node {
 }
 
 /// Equality without a call to the library.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn same([a, b, c, d]: Node, other: Node) -> bool {
     (a ^ other[0]) | (b ^ other[1]) | (c ^ other[2]) | (d ^ other[3]) == 0
 }

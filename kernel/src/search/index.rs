@@ -42,7 +42,7 @@ impl Index {
     }
 
     /// The most rows. Some slots always stay empty, or probing would not end.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn limit(&self) -> usize {
         self.slots / 16 * 15
     }
@@ -54,13 +54,13 @@ impl Index {
     }
 
     /// Whether to call [`Self::grow`] before it has this load.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn is_crowded(&self, load: usize) -> bool {
         load > self.crowded_at
     }
 
     /// Nothing can be found or added meanwhile.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn is_rebuilding(&self) -> bool {
         self.uncleared > 0 || self.unentered > 0
     }
@@ -100,7 +100,7 @@ impl Index {
     }
 
     /// No slot keeps the lowest bit of a hash, so here it says that there is one.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn enter_some(&mut self, workspace: &mut Workspace, hash: impl RowHash) {
         let (first, mut hashes) = (self.unentered.saturating_sub(AHEAD as u32), [0; AHEAD]);
         for (row, known) in (first..self.unentered).zip(&mut hashes) {
@@ -114,7 +114,7 @@ impl Index {
     }
 
     /// The offset of the bucket where the probe for this hash starts.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn home(&self, hash: u64) -> usize {
         (((hash >> 32) * self.slots as u64) >> 32) as usize / WAYS * size_of::<Bucket>()
     }
@@ -124,7 +124,7 @@ impl Index {
         Some(bucket + size_of::<Bucket>()).filter(|&next| next < self.bytes()).unwrap_or(0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn slot(&self, hash: u64, row: u32) -> u32 {
         hash as u32 & !self.mask | (row + 1)
     }
@@ -135,7 +135,7 @@ impl Index {
         scan::matches(bucket, !self.mask, hash as u32 & !self.mask)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn row(&self, slot: u32) -> Option<u32> {
         (slot & self.mask).checked_sub(1)
     }

@@ -21,6 +21,8 @@ use crate::system::{Conditions, Cut, Engine, Label, Reason, Verdict, Violation};
 
 /// The least and the most fuel for one turn of a method of shortening. Between them it grows with the search.
 const TURN_FUEL: (u64, u64) = (2_000_000, 10_000_000);
+/// Only a host pauses a search or hands one over, so firmware leaves out the code for that.
+const HAS_HOST: bool = cfg!(feature = "alloc");
 
 #[derive(Debug)]
 #[allow(clippy::large_enum_variant, reason = "there is no allocator to box with")]
@@ -120,7 +122,7 @@ impl Pipeline {
     }
 
     pub fn is_paused(&self) -> bool {
-        self.pauses && matches!(&self.stage, Stage::Finding(portfolio) if portfolio.is_full)
+        HAS_HOST && self.pauses && matches!(&self.stage, Stage::Finding(portfolio) if portfolio.is_full)
     }
 
     #[cfg(feature = "alloc")]
@@ -278,11 +280,12 @@ impl Pipeline {
     #[inline(never)]
     fn start_shortening(&mut self, path: Path, context: &Context) {
         let Settings { engine, goal, shorten, .. } = self.settings;
-        let spent = self.inherited_fuel.unwrap_or(context.spent);
+        let inherited_fuel = self.inherited_fuel.filter(|_| HAS_HOST);
+        let spent = inherited_fuel.unwrap_or(context.spent);
         let turn = (spent / 4).clamp(TURN_FUEL.0, TURN_FUEL.1);
         // A scout may have cut short an exhaustive search that was about to find the shortest.
         let last = if engine == Engine::Auto { 3 * turn } else { turn };
-        let (exact, last) = match (engine, self.engine, self.inherited_fuel) {
+        let (exact, last) = match (engine, self.engine, inherited_fuel) {
             (Engine::Bfs, Engine::Bfs, _) => (u64::MAX, last),
             // Nearly the same states have just been searched by edges, so this is likely to finish.
             (_, Engine::Bfs, None) => (spent.saturating_mul(8).max(8 * turn), last),
@@ -291,7 +294,7 @@ impl Pipeline {
             _ => (turn / 4, last),
         };
         let path = self.counterexample.insert(path);
-        let is_final = !shorten || self.is_shortest || self.hands_over;
+        let is_final = !shorten || self.is_shortest || (HAS_HOST && self.hands_over);
         if is_final {
             return self.conclude_violated();
         }

@@ -31,7 +31,7 @@ impl Recent {
     }
 
     /// Call it after each batch, with its edges and the length of its longest state.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn review(&mut self, table: &mut [u8], edges: usize, state_len: impl FnOnce() -> Option<u32>) {
         self.edges += edges as u32;
         if self.edges >= PERIOD {
@@ -53,7 +53,7 @@ impl Recent {
     }
 
     /// Whether the state in `buffer[..len]`, which is padded by a node, was here. From now on it is.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn repeats(&mut self, table: &mut [u8], buffer: &[u8], len: usize) -> bool {
         if self.slots == 0 || len >= self.slot_len as usize {
             return false;

@@ -48,7 +48,7 @@ impl Records {
         number as usize * (self.header_len + 2 * WORD) + (wider(0) + wider(1)) * WORD
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn key_words(&self, number: u32) -> usize {
         2 + usize::from(number >= self.wider_from[0]) + usize::from(number >= self.wider_from[1])
     }
@@ -66,7 +66,7 @@ impl Records {
         Key([word(0) | word(1) << 32, word(2) | word(3) << 32])
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn write_key(&self, number: u32, Key(key): Key, mut write: impl FnMut(usize, u32)) {
         let offset = self.key_offset(number);
         for index in 0..self.key_words(number) {
@@ -83,7 +83,7 @@ impl Records {
     }
 
     /// Where the key is, if it is one aligned `u64`, as in most breadth-first searches.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn plain_offset(&self, number: u32) -> Option<usize> {
         (number < self.wider_from[0] && self.header_len == 0).then_some(number as usize * size_of::<u64>())
     }
@@ -102,7 +102,7 @@ impl Records {
     }
 
     /// Makes the records still to come wide enough for this key.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn widen_for(&mut self, key: Key) {
         if key.words() > 2 {
             self.wider_from[..key.words() - 2].iter_mut().for_each(|from| *from = self.len.min(*from));
@@ -129,13 +129,13 @@ impl Store {
         Self { records, ..Self::default() }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn len(&self) -> usize {
         self.records.len as usize
     }
 
     /// The number that the next new state gets.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn end(&self) -> StateId {
         StateId(self.records.len)
     }
@@ -156,7 +156,7 @@ impl Store {
     }
 
     /// Threads reserve numbers in runs, and those that they leave unused name no state.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn is_gap(&self, workspace: &Workspace, id: StateId) -> bool {
         cfg!(feature = "threads") && id != StateId::ROOT && self.records.key(workspace, id.0) == Key::NONE
     }
@@ -223,7 +223,7 @@ impl Store {
     }
 
     /// Whether [`Self::grow`] must be called, perhaps many times, before `coming` more lookups or insertions.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn is_crowded(&self, coming: usize) -> bool {
         let is_short = self.index.is_crowded(self.len() + coming) || self.dictionary.is_crowded(0);
         (is_short && !self.dictionary.is_sealed) || self.index.is_rebuilding() || self.dictionary.index.is_rebuilding()
@@ -285,12 +285,12 @@ pub(super) trait Tables {
 pub(super) struct Owned<'a, 'w>(pub &'a mut Store, pub &'a mut Workspace<'w>);
 
 impl Tables for Owned<'_, '_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn store(&self) -> &Store {
         self.0
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn is_gap(&self, id: StateId) -> bool {
         self.0.is_gap(self.1, id)
     }

@@ -36,7 +36,7 @@ impl Sweep {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn is_done(&self) -> bool {
         self.paused.is_none() && self.next == self.end
     }

@@ -37,12 +37,12 @@ impl Key {
     pub const PACKED: u64 = 2;
 
     /// The longest state that is its own key. Where states can be long, a few short ones must not widen every key.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn max_whole_len(max_state_len: usize) -> usize {
         if max_state_len < size_of::<Self>() { max_state_len } else { size_of::<u64>() - 1 }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn of_tops(tops: [u32; PARTS]) -> Self {
         let [a, b, c] = [u64::from(tops[0]), u64::from(tops[1]), u64::from(tops[2])];
         let low = |top: u64| top & 0x1F_FFFF;
@@ -57,14 +57,14 @@ impl Key {
     }
 
     /// The key of the short state in `buffer[..len]`.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn whole(buffer: &[u8], len: usize) -> Self {
         let [low, high, ..] = read_start(buffer, 0, len);
         Self([low << 8 | (len as u64) << 2, high << 8 | low >> 56])
     }
 
     /// How many of its 32-bit words must be stored.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn words(self) -> usize {
         2 + usize::from(self.0[1] != 0) + usize::from(self.0[1] >> 32 != 0)
     }
@@ -119,18 +119,18 @@ impl Shape {
     }
 
     /// The bytes of the numbers at a level, where level 0 numbers the leaves.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn string_len(&self, level: u32) -> usize {
         (((self.leaves - 1) >> (3 * level)) + 1) * NUMBER_LEN
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn part_start(&self, part: usize) -> usize {
         (self.len - self.part_len) * part / 2
     }
 
     /// Nodes are read and written whole, so a node's worth of padding follows the state.
-    #[inline(always)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn numbers_start(&self, part: usize) -> usize {
         self.len + NODE_LEN + part * self.numbers_len
     }
@@ -141,7 +141,7 @@ pub(super) fn buffer_len(max_state_len: usize) -> usize {
     Shape::of(max_state_len).numbers_start(PARTS)
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn little_endian([a, b, c, d]: Node) -> Node {
     [a.to_le(), b.to_le(), c.to_le(), d.to_le()]
 }
@@ -156,7 +156,7 @@ fn write_node(bytes: &mut [u8], at: usize, node: Node) {
     bytes[at..at + NODE_LEN].copy_from_slice(bytemuck::bytes_of(&little_endian(node)));
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 fn read_number(bytes: &[u8], at: usize) -> u32 {
     u32::from_le(bytes::read(bytes, at))
 }
@@ -170,7 +170,7 @@ pub(super) fn read_start(bytes: &[u8], at: usize, len: usize) -> Node {
 }
 
 /// The top that holds `len` bytes from `at`, in a state of `state_len`.
-#[inline(always)]
+#[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn read_top(bytes: &[u8], at: usize, len: usize, state_len: u32) -> Node {
     let [a, b, c, d] = read_start(bytes, at, len);
     [a, b, c, d | u64::from(state_len) << 32]
