@@ -1,7 +1,9 @@
 //! A model checker that works inside a memory budget, with no clock, thread, file or print.
 //!
-//! With the default feature `alloc`, [`Model::compile`] reads Promela, and [`Check`] decides its properties. Without
-//! it the crate needs no allocator, and [`search`] explores any [`system::TransitionSystem`].
+//! With the default feature `alloc`, [`Model::compile`] reads Promela or a fair transition system, [`Check`] decides its
+//! properties, and [`solve`] offers the solvers. Without it the crate needs no allocator: [`image`] checks a compiled
+//! model, [`typed`] a state machine in Rust, [`monitor`] a running system, and [`search`] any
+//! [`system::TransitionSystem`].
 
 #![no_std]
 #![warn(missing_docs)]
