@@ -2,11 +2,13 @@
 //!
 //! Each panics, with the kernel's message, where a test would have to. Tests of the binary are in `cli/tests/`.
 
+mod dice;
 mod random_promela;
 
 use gimlet_kernel::{Check, Diagnostic, Includes, Model, NoIncludes, Options, Outcome, Report, Source, SourceFile};
 
-pub use crate::random_promela::random_promela;
+pub use crate::dice::Dice;
+pub use crate::random_promela::{promela_from, random_promela};
 
 /// The name that messages give a model's text.
 pub const FILE: &str = "model.pml";

@@ -6,32 +6,18 @@
 // The kernel's own tests, which have no prelude of `std`, use this file too.
 use std::{format, string::String, string::ToString, vec::Vec};
 
+use super::dice::Dice;
+
 /// The text of a model with `ltl` blocks, and perhaps a never claim and labels.
 pub fn random_promela(seed: u64) -> String {
-    let mut dice = Dice(seed.wrapping_mul(0x2545_F491_4F6C_DD1D));
+    promela_from(Dice::seeded(seed))
+}
+
+/// Such a model, as `dice` choose it.
+pub fn promela_from(mut dice: Dice) -> String {
     let features = Features::new(&mut dice);
     let processes = 2 + dice.below(2);
     Writer { dice, features, processes, process: 0, labels: 0, counters: 0 }.model()
-}
-
-/// SplitMix64, spelled out so that a seed means the same model for ever.
-struct Dice(u64);
-
-impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-        ((mixed ^ mixed >> 31) % bound as u64) as usize
-    }
-
-    fn percent(&mut self, chance: usize) -> bool {
-        self.below(100) < chance
-    }
-
-    fn pick<'a>(&mut self, choices: &[&'a str]) -> &'a str {
-        choices[self.below(choices.len())]
-    }
 }
 
 /// What a model may use.

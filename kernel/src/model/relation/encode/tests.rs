@@ -1,5 +1,7 @@
 //! Runs the relation and the interpreter side by side.
 
+#[path = "../../../../../tests/src/dice.rs"]
+mod dice;
 #[path = "../../../../../tests/src/random_promela.rs"]
 mod generator;
 
