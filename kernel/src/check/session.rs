@@ -11,7 +11,7 @@ use crate::search::{Search, Settings};
 use crate::system::{Engine, Reason, Verdict};
 
 /// Each property first gets this much fuel, so that one that takes long does not keep the easy ones waiting.
-const FIRST_TRY: u64 = 2_000_000;
+const FIRST_TRY: u64 = if cfg!(fuzzing) { 3000 } else { 2_000_000 };
 
 /// The part of the memory that is for searching. As much as the rest is left for the prover to allocate.
 struct Share<M> {

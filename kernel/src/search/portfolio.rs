@@ -13,7 +13,7 @@ use crate::memory::{Full, Workspace};
 use crate::system::{Engine, Reason};
 
 /// The fuel of one turn.
-const TURN: u64 = 1 << 16;
+const TURN: u64 = if cfg!(fuzzing) { 64 } else { 1 << 16 };
 /// The main search runs alone for this many turns, so that a small model pays nothing for the scouts.
 const HEAD_START: u64 = 32;
 const TURNS_PER_SCOUT_TURN: u32 = 24;

@@ -8,7 +8,7 @@ use crate::model::ir::Type;
 use crate::system::{Engine, Reason};
 
 /// The prover's fuel in one turn.
-const TURN: u64 = 50_000;
+const TURN: u64 = if cfg!(fuzzing) { 100 } else { 50_000 };
 const EARLY_TURNS: u64 = 16;
 /// With less memory it could do little, and the search would miss it.
 const LEAST_BYTES: usize = 256 << 10;

@@ -21,17 +21,17 @@ use super::pipeline::Pipeline;
 use crate::system::{Engine, TransitionSystem, Verdict};
 
 /// The fuel that one thread burns alone, so that a small model starts no other, and that before scouts set out.
-const HEAD_START: u64 = 1 << 19;
-const SCOUTS_START: u64 = 1 << 21;
+const HEAD_START: u64 = if cfg!(fuzzing) { 16 } else { 1 << 19 };
+const SCOUTS_START: u64 = if cfg!(fuzzing) { 64 } else { 1 << 21 };
 /// The most fuel for each thread in a round on a level, and in any other.
 const SHARED_ROUND: u64 = 1 << 17;
 const LONE_ROUND: u64 = 1 << 15;
 /// A level of fewer states is done sooner than threads wake.
-const MIN_WIDTH: u32 = 1024;
+const MIN_WIDTH: u32 = if cfg!(fuzzing) { 4 } else { 1024 };
 /// The scouts get one part in so many of the memory, and of the fuel while a level is shared.
 const SCOUTS_SHARE: usize = 16;
 const MAX_SCOUTS: usize = 4;
-const MIN_SCOUT_BYTES: usize = 1 << 20;
+const MIN_SCOUT_BYTES: usize = if cfg!(fuzzing) { 1 << 14 } else { 1 << 20 };
 
 /// Threads for [`Search::run_on`].
 ///

@@ -4,10 +4,10 @@ use super::{Literal, Reason, Sat, Trail};
 use crate::memory::{Fallible, List};
 
 /// The conflicts between restarts are this many times a term of Luby's sequence.
-const RESTART_UNIT: u64 = 100;
+const RESTART_UNIT: u64 = if cfg!(fuzzing) { 3 } else { 100 };
 /// The conflicts before the first deletion of clauses, and how many more before each later one.
-const FIRST_DELETION: u64 = 4000;
-const DELETION_STEP: u64 = 600;
+const FIRST_DELETION: u64 = if cfg!(fuzzing) { 10 } else { 4000 };
+const DELETION_STEP: u64 = if cfg!(fuzzing) { 5 } else { 600 };
 /// New facts are swept out of the clauses once the search has cost this many sweeps.
 const WORK_PER_SWEEP: usize = 16;
 
