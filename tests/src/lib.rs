@@ -3,11 +3,15 @@
 //! Each panics, with the kernel's message, where a test would have to. Tests of the binary are in `cli/tests/`.
 
 mod dice;
+pub mod ltl_oracle;
+mod random_fts;
+pub mod random_graph;
 mod random_promela;
 
 use gimlet_kernel::{Check, Diagnostic, Includes, Model, NoIncludes, Options, Outcome, Report, Source, SourceFile};
 
 pub use crate::dice::Dice;
+pub use crate::random_fts::random_fts;
 pub use crate::random_promela::{promela_from, random_promela};
 
 /// The name that messages give a model's text.

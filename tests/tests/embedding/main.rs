@@ -2,7 +2,6 @@
 
 mod budget;
 mod monitor;
-mod oracle;
 mod text;
 mod typed;
 mod typed_graphs;

@@ -1,7 +1,8 @@
 use gimlet_kernel::monitor::{FormulaError, Monitor, compile};
+use gimlet_tests::Dice;
+use gimlet_tests::ltl_oracle::{Formula, Graph, NAMES};
 
 use crate::forged;
-use crate::oracle::{Dice, Formula, Graph, NAMES};
 
 const P: u64 = 1;
 const Q: u64 = 2;
@@ -20,7 +21,7 @@ fn breach(formula: &str, run: impl IntoIterator<Item = u64>) -> Option<u64> {
 fn breaches_and_obligations_agree_with_the_oracle() {
     let (mut broken, mut open, mut warned) = (0, 0, 0);
     for seed in 0..1500 {
-        let dice = &mut Dice::new(seed);
+        let dice = &mut Dice::seeded(seed);
         let formula = Formula::random(dice);
         let compiled = compile(&NAMES, &[("rule", &formula.text)]).unwrap();
         let is_unbreakable = compiled.warnings.iter().any(|it| it.message.starts_with("no finite run"));
@@ -73,7 +74,7 @@ fn ticks_agree_with_a_list_of_every_request() {
     let bytes = rule("[] (p -> <>[<=20 ticks] q)");
     let mut late = 0;
     for seed in 0..500 {
-        let (dice, mut monitor) = (&mut Dice::new(seed), Monitor::new(&bytes).unwrap());
+        let (dice, mut monitor) = (&mut Dice::seeded(seed), Monitor::new(&bytes).unwrap());
         let (mut now, mut requests) = (0, Vec::new());
         for step in 0..30 {
             let (ticks, values) = (dice.below(8) as u64, dice.below(4) as u64);
@@ -146,7 +147,7 @@ fn operators_bind_as_in_promela() {
 fn any_jumble_of_tokens_is_compiled_or_refused() {
     let tokens: Vec<&str> = "p q ( ) ! [] <> [ <= 2 ticks ] U -> && X é \r \n \u{feff} \u{1a}".split(' ').collect();
     let compiled = (0..20_000).filter(|&seed| {
-        let dice = &mut Dice::new(seed);
+        let dice = &mut Dice::seeded(seed);
         let text: String = (0..dice.below(7)).map(|_| tokens[dice.below(tokens.len())]).collect();
         compile(&NAMES, &[("rule", &text)]).is_ok()
     });

@@ -1,8 +1,9 @@
 //! On random models, all engines give one verdict. `PROVING_SEEDS` asks for more of them.
 
 use gimlet_kernel::{Engine, Outcome, Predicates, Reason, Refinement, Verdict};
+use gimlet_tests::{Dice, random_fts};
 
-use crate::{asking, assert_z3_accepts, decide, decide_within, fts, random};
+use crate::{asking, assert_z3_accepts, decide, decide_within, fts};
 
 pub fn seeds(usual: u64) -> std::ops::Range<u64> {
     0..std::env::var("PROVING_SEEDS").map_or(usual, |count| count.parse().unwrap())
@@ -16,7 +17,7 @@ fn steps(outcome: &Outcome) -> Option<u64> {
 fn cegar_bmc_bdd_and_bfs_agree_on_finite_models() {
     let (mut proofs, mut deep_bugs) = (0, 0);
     for seed in seeds(120) {
-        let text = random::model(seed, true);
+        let text = random_fts(Dice::seeded(seed), true);
         let model = fts(&text);
         for property in ["safe", "runtime"] {
             let expected = decide(&model, &asking(property, Engine::Bfs));
@@ -41,7 +42,7 @@ fn cegar_bmc_bdd_and_bfs_agree_on_finite_models() {
 fn proofs_of_infinite_models_are_sound() {
     let (mut scripts, mut undecided, mut checks) = (Vec::new(), 0, 0);
     for seed in seeds(60) {
-        let text = random::model(seed, false);
+        let text = random_fts(Dice::seeded(seed), false);
         let (model, mut verdicts) = (fts(&text), Vec::new());
         let ways = [
             (Engine::Cegar, None),

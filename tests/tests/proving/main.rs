@@ -4,7 +4,6 @@ mod agreement;
 mod certificates;
 mod limits;
 mod promela;
-mod random;
 mod textbook;
 
 use std::io::Write;

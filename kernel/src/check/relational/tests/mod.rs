@@ -5,6 +5,9 @@ mod random;
 use alloc::{collections::BTreeSet, string::String, vec, vec::Vec};
 use core::ops::ControlFlow;
 
+use rand_core::{RngCore, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
 use super::*;
 use crate::logic::{Domain, Term};
 use crate::memory::List;
@@ -139,7 +142,8 @@ fn listed(model: &Model, whole: &Whole, state: Option<&[u8]>) -> BTreeSet<(u32, 
 fn random_finite_models_agree_with_brute_force() {
     let mut verdicts = BTreeSet::new();
     for seed in 0..100 {
-        let text = random::model(seed);
+        let mut numbers = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let text = random::model(&mut || numbers.next_u32());
         let (model, context) = (compile(&text), alloc::format!("seed {seed}:\n{text}"));
         let whole = Whole::of(&model);
         assert_eq!(listed(&model, &whole, None), whole.initial.iter().map(|&it| (0, Some(it))).collect(), "{context}");

@@ -1,20 +1,19 @@
 //! Writes small models with finitely many states, which use most of the language and may fault.
+//!
+//! The fuzz targets use this file too.
 
 use alloc::{format, string::String};
 
-use rand_core::{RngCore, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
-
-pub struct Writer {
-    random: Xoshiro256PlusPlus,
+struct Writer<'a> {
+    random: &'a mut dyn FnMut() -> u32,
     /// The variables that may be primed.
     primed: &'static [&'static str],
     is_bound: bool,
 }
 
-impl Writer {
+impl Writer<'_> {
     fn pick<T: Copy>(&mut self, options: &[T]) -> T {
-        options[self.random.next_u32() as usize % options.len()]
+        options[(self.random)() as usize % options.len()]
     }
 
     fn variable(&mut self, name: &str) -> String {
@@ -23,7 +22,7 @@ impl Writer {
 
     fn number(&mut self, depth: u32) -> String {
         let (constant, inner) = (self.pick(&[-1, 0, 1, 1, 2]), depth.saturating_sub(1));
-        match self.random.next_u32() % if depth == 0 { 5 } else { 12 } {
+        match (self.random)() % if depth == 0 { 5 } else { 12 } {
             0 if self.is_bound => "i".into(),
             0 | 1 => self.variable("x"),
             2 => self.variable("y"),
@@ -39,7 +38,7 @@ impl Writer {
 
     fn truth(&mut self, depth: u32) -> String {
         let (relation, inner) = (self.pick(&["=", "=", "!=", "<", "<=", ">", ">="]), depth.saturating_sub(1));
-        match self.random.next_u32() % if depth == 0 { 4 } else { 11 } {
+        match (self.random)() % if depth == 0 { 4 } else { 11 } {
             0 => self.variable("b"),
             1..=4 => format!("{} {relation} {}", self.number(inner), self.number(inner)),
             5 => format!("{} / 2 {relation} {} + 0.25", self.number(inner), self.number(inner)),
@@ -84,8 +83,8 @@ impl Writer {
 }
 
 /// Its invariant is `safe: p`, and its property `recurs: []<> p`.
-pub fn model(seed: u64) -> String {
-    let mut writer = Writer { random: Xoshiro256PlusPlus::seed_from_u64(seed), primed: &[], is_bound: false };
+pub fn model(random: &mut dyn FnMut() -> u32) -> String {
+    let mut writer = Writer { random, primed: &[], is_bound: false };
     let mut text = String::from("Transition System\nlocal x : [0..2]\nlocal y : [-1..1]\nlocal b : bool\n");
     text += &format!("local a : array [0..1] of [0..1]\nmacro p = {} \\/ {}\n", writer.truth(2), writer.truth(1));
     text += &format!("Initially {} /\\ {} /\\ x = y + 1\n", writer.pick(&["p", "p", "true"]), writer.truth(2));

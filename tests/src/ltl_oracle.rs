@@ -1,22 +1,9 @@
 //! Random formulas, and what they mean, by a route that shares nothing with the kernel's: the tableau of Clarke,
 //! Grumberg and Hamaguchi, which guesses the next value of every temporal operator, and a fixed point for fairness.
 
-use rand_xoshiro::Xoshiro256PlusPlus;
-use rand_xoshiro::rand_core::{RngCore, SeedableRng};
+use crate::Dice;
 
 pub const NAMES: [&str; 3] = ["p", "q", "r"];
-
-pub struct Dice(Xoshiro256PlusPlus);
-
-impl Dice {
-    pub fn new(seed: u64) -> Self {
-        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
-    }
-
-    pub fn below(&mut self, limit: usize) -> usize {
-        self.0.next_u32() as usize % limit
-    }
-}
 
 /// Operands are earlier nodes.
 #[derive(Clone, Copy)]

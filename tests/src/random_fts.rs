@@ -1,20 +1,19 @@
 //! Random fair transition systems, each with one invariant, `safe`.
 
-use rand_xoshiro::Xoshiro256PlusPlus;
-use rand_xoshiro::rand_core::{RngCore, SeedableRng};
+use crate::Dice;
 
 struct Generator {
-    random: Xoshiro256PlusPlus,
+    dice: Dice,
     is_finite: bool,
 }
 
 impl Generator {
     fn below(&mut self, bound: u32) -> u32 {
-        self.random.next_u32() % bound
+        self.dice.below(bound as usize) as u32
     }
 
     fn pick(&mut self, items: &[&'static str]) -> &'static str {
-        items[self.below(items.len() as u32) as usize]
+        self.dice.pick(items)
     }
 
     fn variable(&mut self) -> &'static str {
@@ -72,8 +71,9 @@ impl Generator {
     }
 }
 
-pub fn model(seed: u64, is_finite: bool) -> String {
-    let mut it = Generator { random: Xoshiro256PlusPlus::seed_from_u64(seed), is_finite };
+/// One that is not finite has unbounded numbers, an unbounded array and an unknown function.
+pub fn random_fts(dice: Dice, is_finite: bool) -> String {
+    let mut it = Generator { dice, is_finite };
     let mut text = String::from("Transition System\nlocal b : bool\nlocal at : {red, amber, green} where at = red\n");
     text += if is_finite {
         "local x, y, z : [0..3]\nlocal a : array [0..2] of [0..1] where a = array [0..2] of 0\n"
