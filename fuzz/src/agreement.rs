@@ -1,36 +1,47 @@
 //! Checks one valid model in several ways, which must not contradict each other.
 
 use gimlet_kernel::image::{self, Keep};
-use gimlet_kernel::{Engine, Model, NoIncludes, Options, Outcome, Reason, Source, Verdict};
+use gimlet_kernel::{Engine, Model, Options, Outcome, Reason, Source, Verdict};
 use gimlet_tests::Dice;
 
+use crate::diagnostics::{Files, demand_refusal, demand_warnings};
 use crate::tally;
 use crate::trial::{AMPLE, Findings, Trial, shown};
 
-const FUEL: u64 = 20_000;
-const VARIANTS: usize = 3;
-/// What a check of these small models may allocate outside its budget, for tables, automata and the report.
+/// What a check of a generated model may allocate outside its budget, for tables, automata and the report.
 const OUTSIDE: usize = 96 << 10;
 /// And for each step of a counterexample, and each state in the sample of an explosion.
 const BYTES_PER_ITEM: usize = 400;
 
-/// Returns the results of plain exhaustive search. `question` has the options that may change a verdict.
-pub fn demand_agreement(source: &Source, question: &Options, dice: &mut Dice) -> Vec<Outcome> {
-    let model = source.compile().unwrap_or_else(|error| panic!("the model is refused: {error}"));
-    let mut plain = Trial::new(question.clone(), FUEL);
+/// A model, and how hard to look at it.
+pub struct Subject<'a> {
+    pub source: &'a Source,
+    pub files: &'a Files<'a>,
+    pub model: &'a Model,
+    /// The options that may change a verdict.
+    pub question: &'a Options,
+    pub fuel: u64,
+    /// How many other ways are compared with plain exhaustive search, and with each other.
+    pub variants: usize,
+    /// Whether it is small enough for [`OUTSIDE`].
+    pub is_small: bool,
+}
+
+/// Returns the results of plain exhaustive search.
+pub fn demand_agreement(subject: &Subject, dice: &mut Dice) -> Vec<Outcome> {
+    let mut plain = Trial::new(subject.question.clone(), subject.fuel);
     (plain.options.engine, plain.options.reduce, plain.options.shorten) = (Engine::Bfs, false, false);
-    let mut checks = vec![(plain.check(&model).report.results, plain)];
-    for _ in 0..VARIANTS {
-        let mut trial = Trial::new(question.clone(), FUEL).varied(dice);
+    let mut checks = vec![(plain.check(subject.model).report.results, plain)];
+    for _ in 0..subject.variants {
+        let mut trial = Trial::new(subject.question.clone(), subject.fuel).varied(dice);
         let is_compiled = !trial.options.engine.is_symbolic() && dice.percent(15);
-        let results = is_compiled.then(|| on_image(source, &model, &mut trial, dice)).flatten();
-        let results = results.unwrap_or_else(|| on_model(&model, &trial, dice));
+        let results = is_compiled.then(|| on_image(subject, &mut trial, dice)).flatten();
+        let results = results.unwrap_or_else(|| on_model(subject, &trial, dice));
         for (others, other) in &checks {
+            assert_eq!(results.len(), others.len());
             for (a, b) in results.iter().zip(others) {
-                assert_eq!(a.property, b.property);
-                if let Some(complaint) =
-                    contradiction((a, &trial), (b, other)).or(contradiction((b, other), (a, &trial)))
-                {
+                let (first, second) = ((a, &trial), (b, other));
+                if let Some(complaint) = contradiction(first, second).or(contradiction(second, first)) {
                     panic!("{complaint}:\n{a}\nby {trial:?}\n\n{b}\nby {other:?}");
                 }
             }
@@ -52,22 +63,28 @@ fn count(outcome: &Outcome) {
 }
 
 /// `None` if the model does not fit in an image.
-fn on_image(source: &Source, model: &Model, trial: &mut Trial, dice: &mut Dice) -> Option<Vec<Outcome>> {
-    let image = image::compile(source, &mut NoIncludes, dice.pick(&[Keep::Nothing, Keep::Source])).ok()?;
+fn on_image(subject: &Subject, trial: &mut Trial, dice: &mut Dice) -> Option<Vec<Outcome>> {
+    let keep = dice.pick(&[Keep::Nothing, Keep::Names, Keep::Source]);
+    let compiled = image::compile(subject.source, &mut gimlet_tests::Files(subject.files), keep);
+    let image = compiled.map_err(|error| demand_refusal(&error.diagnostics, subject.files)).ok()?;
     trial.is_compiled = true;
-    let results = trial.check_image(&image.load().unwrap()).results;
-    results.iter().for_each(|outcome| trial.demand_earned(model, outcome));
-    Some(results)
+    let report = trial.check_image(&image.load().expect("the compiler's image should load"));
+    report.results.iter().for_each(|outcome| trial.demand_earned(subject.model, outcome));
+    shown(&report);
+    Some(report.results)
 }
 
-fn on_model(model: &Model, trial: &Trial, dice: &mut Dice) -> Vec<Outcome> {
-    let findings = trial.check(model);
-    let allowed = trial.budget + outside(&findings);
-    assert!(findings.heap <= allowed, "{} bytes are allocated, of {allowed}, by {trial:?}", findings.heap);
-    if findings.is_finished && trial.threads == 1 && dice.percent(40) {
-        let slice = dice.pick(&[1, 2, 7, 61, 4999, u64::MAX]);
-        let again = Trial { slice, fuel: None, ..trial.clone() }.check(model);
-        assert_eq!(shown(&findings.report), shown(&again.report), "slices of {slice} change {trial:?}");
+fn on_model(subject: &Subject, trial: &Trial, dice: &mut Dice) -> Vec<Outcome> {
+    let findings = trial.check(subject.model);
+    let (heap, allowed) = (findings.heap, trial.budget + outside(&findings));
+    assert!(!subject.is_small || heap <= allowed, "{heap} bytes are allocated, of {allowed}, by {trial:?}");
+    demand_warnings(&findings.report.diagnostics, subject.files);
+    if dice.percent(40) {
+        let (first, slice) = (shown(&findings.report), dice.pick(&[1, 2, 7, 61, 4999, u64::MAX]));
+        if findings.is_finished && trial.threads == 1 {
+            let again = Trial { slice, fuel: None, ..trial.clone() }.check(subject.model);
+            assert_eq!(first, shown(&again.report), "slices of {slice} change {trial:?}");
+        }
     }
     findings.report.results
 }

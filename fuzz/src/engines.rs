@@ -7,7 +7,7 @@ use gimlet_tests::ltl_oracle::{Formula, NAMES};
 use gimlet_tests::random_graph::{GROUPS, RandomGraph};
 use gimlet_tests::{Dice, options, promela_from, random_fts};
 
-use crate::agreement::demand_agreement;
+use crate::agreement::{Subject, demand_agreement};
 use crate::seeds::{self, Language};
 use crate::{Target, relations};
 
@@ -26,7 +26,10 @@ fn judge(language: Language, text: &str, question: &Options, holds: Option<bool>
     if std::env::var_os("GIMLET_SHOW").is_some() {
         eprintln!("{text}");
     }
-    let results = demand_agreement(&language(SourceFile::new("model", text)), question, dice);
+    let (source, files) = (&language(SourceFile::new("model", text)), &[("model", text)]);
+    let model = &source.compile().unwrap_or_else(|error| panic!("the model is refused: {error}"));
+    let subject = Subject { source, files, model, question, fuel: 20_000, variants: 3, is_small: true };
+    let results = demand_agreement(&subject, dice);
     if let Some(holds) = holds {
         let outcome = results.iter().find(|outcome| outcome.property == "known").unwrap();
         let is_open = matches!(outcome.verdict, Verdict::Inconclusive(_));

@@ -1,21 +1,21 @@
 //! Any text, to the readers of models. What is read must be fit for all that a host does with a model.
 
 use allocation_counter::measure;
-use gimlet_kernel::image::{self, Keep};
 use gimlet_kernel::{Exploration, GraphOptions, Model, Options, Reason, Simulation, Source, SourceFile};
-use gimlet_tests::{Dice, Files, random_fts, random_promela};
+use gimlet_tests::{Dice, Files, options, random_fts, random_promela};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::agreement::{Subject, demand_agreement};
 use crate::diagnostics::{demand_refusal, demand_warnings};
 use crate::seeds::{self, Language};
-use crate::trial::{AMPLE, Trial, shown};
+use crate::trial::AMPLE;
 use crate::{Target, tally};
 
 /// Ends the main file, and each further part of an input. UTF-8 never has it.
 const SEPARATOR: u8 = 0xFF;
 /// What the limits of the front ends are meant to keep them within.
 const READING_BYTES: u64 = 1 << 30;
-const FUEL: u64 = 2000;
+const FUEL: u64 = 4000;
 
 pub const PROMELA: Target = Target {
     name: "promela",
@@ -77,17 +77,15 @@ fn read(language: Language, input: &[u8]) -> bool {
 
 /// One use for each input, so that reading keeps a fair share of the time.
 fn use_briefly(model: &Model, source: &Source, files: &[(&str, &str)], dice: &mut Dice) {
-    let mut trial = Trial::new(Options::default(), FUEL).varied(dice);
-    trial.options.fair = dice.percent(30);
-    match dice.below(8) {
+    match dice.below(6) {
         0 => {
-            let mut run = Simulation::new(model, trial.options.seed);
+            let mut run = Simulation::new(model, dice.below(256) as u64);
             (0..20).all(|_| run.take_random().is_some());
             serde_json::to_string(&(run.moves(), run.ending(), run.processes(), run.values(), run.locals())).unwrap();
         }
         1 => {
             let mut limits = GraphOptions::default();
-            (limits.max_states, limits.max_bytes) = (30, trial.budget);
+            (limits.max_states, limits.max_bytes) = (30, dice.pick(&[AMPLE, 2000]));
             let Ok(mut exploration) = Exploration::new(model, &limits) else { return };
             exploration.run(FUEL);
             let graph = exploration.stop(Reason::Time);
@@ -95,18 +93,12 @@ fn use_briefly(model: &Model, source: &Source, files: &[(&str, &str)], dice: &mu
         }
         2 if dice.percent(50) => _ = model.to_smv(&Options::default(), AMPLE),
         2 => _ = model.to_horn_clauses(&Options::default(), AMPLE),
-        3 => match image::compile(source, &mut Files(files), dice.pick(&[Keep::Nothing, Keep::Names, Keep::Source])) {
-            Ok(image) => {
-                let report = trial.check_image(&image.load().expect("the compiler's image should load"));
-                report.results.iter().for_each(|outcome| trial.demand_earned(model, outcome));
-                shown(&report);
-            }
-            Err(error) => demand_refusal(&error.diagnostics, files),
-        },
         _ => {
-            let report = trial.check(model).report;
-            demand_warnings(&report.diagnostics, files);
-            shown(&report);
+            let question = &options(|it| [it.fair, it.ignore_assertions] = [30, 20].map(|chance| dice.percent(chance)));
+            demand_agreement(
+                &Subject { source, files, model, question, fuel: FUEL, variants: 2, is_small: false },
+                dice,
+            );
         }
     }
 }

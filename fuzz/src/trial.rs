@@ -78,6 +78,10 @@ impl Trial {
             2..6 if options.engine == Engine::Auto => 4 * AMPLE,
             _ => AMPLE,
         };
+        if options.engine.is_symbolic() {
+            self.fuel = self.fuel.map(|fuel| 3 * fuel);
+            self.budget *= if self.budget == AMPLE { 8 } else { 1 };
+        }
         self.threads = dice.pick(&[1, 1, 1, 2, 3]);
         self
     }
