@@ -1,12 +1,12 @@
 //! Which reductions a search may use, and what to do when one turns out to be unfit.
 
 use alloc::{format, sync::Arc, vec, vec::Vec};
-use core::ops::ControlFlow;
 
 use serde::Serialize;
 
 use super::property::Property;
 use super::query::Query;
+use super::stepper::observe_edge;
 use super::{Model, Options};
 use crate::lang::{Diagnostic, Severity};
 use crate::model::formula::Node;
@@ -127,16 +127,9 @@ fn false_hint(machine: Machine, choices: &[u64]) -> Option<u16> {
             }
         };
         let from = state.take();
-        machine.observed_edges(
-            from.as_deref(),
-            &mut Cursor::wanting(choice),
-            &mut scratch,
-            Some(observer),
-            &mut |_, to| {
-                state = to.map(<[u8]>::to_vec);
-                ControlFlow::Break(())
-            },
-        );
+        observe_edge(&machine, from.as_deref(), &mut Cursor::wanting(choice), &mut scratch, observer, &mut |_, to| {
+            state = to.map(<[u8]>::to_vec);
+        });
     }
     found
 }

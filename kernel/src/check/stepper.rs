@@ -5,9 +5,9 @@ use core::ops::{ControlFlow, Range};
 
 use super::trail::{Pick, Turn};
 use super::{Model, Operation};
-use crate::model::machine::{Choice, Error, Event, Failure, Machine, Move, value};
+use crate::model::machine::{Choice, Error, Event, Failure, Machine, Move, Observer, value};
 use crate::model::program::{HOLDER, Program};
-use crate::system::{Cursor, TransitionSystem};
+use crate::system::{Cursor, Edge, Enumeration, TransitionSystem};
 
 /// After this many suspensions, a sequence counts as one that cannot be finished.
 const MAX_SUSPENSIONS: u32 = 1 << 18;
@@ -80,6 +80,23 @@ pub(super) fn stepwise(model: &Model) -> Machine<'_> {
     Machine { fuses: false, is_fair: true, ..model.machine() }
 }
 
+/// Visits the next edge from where `cursor` stands, after telling the observer what happens on it. This is the one copy
+/// of the interpreter's outer loop that has an observer.
+#[inline(never)]
+pub(super) fn observe_edge(
+    machine: &Machine,
+    state: Option<&[u8]>,
+    cursor: &mut Cursor,
+    scratch: &mut [u8],
+    observer: &mut Observer,
+    visit: &mut dyn FnMut(&Edge, Option<&[u8]>),
+) -> Enumeration {
+    machine.observed_edges(state, cursor, scratch, Some(observer), &mut |edge, target| {
+        visit(edge, target);
+        ControlFlow::Break(())
+    })
+}
+
 impl Stepper {
     pub fn new(model: &Model) -> Self {
         let scratch = vec![0; stepwise(model).scratch_len()];
@@ -95,16 +112,9 @@ impl Stepper {
         let mut cursor = choice.map_or_else(Cursor::default, |choice| Cursor::wanting(choice.0));
         let (mut exists, mut target) = (false, None);
         let observer = &mut |event: Event| record.note(event);
-        stepwise(model).observed_edges(
-            choice.map(|_| &state[..]),
-            &mut cursor,
-            scratch,
-            Some(observer),
-            &mut |_, next| {
-                (exists, target) = (true, next.map(<[u8]>::to_vec));
-                ControlFlow::Break(())
-            },
-        );
+        observe_edge(&stepwise(model), choice.map(|_| &state[..]), &mut cursor, scratch, observer, &mut |_, next| {
+            (exists, target) = (true, next.map(<[u8]>::to_vec));
+        });
         if let Some(target) = target {
             *state = target;
         }

@@ -1,12 +1,11 @@
 //! Spells out a search's edges, in which atomic runs and safe steps are fused, as the turns of a trail.
 
 use alloc::{vec, vec::Vec};
-use core::ops::ControlFlow;
 
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Model;
-use super::stepper::Stepper;
+use super::stepper::{Stepper, observe_edge};
 use super::trail::Run;
 use crate::model::machine::{Choice, Event, Machine};
 use crate::system::{Cursor, Label, TransitionSystem};
@@ -16,7 +15,7 @@ pub(super) fn transcribe(model: &Model, searched: Machine, choices: &[u64], cycl
     let mut stepper = Stepper::new(model);
     let (mut state, mut scratch) = (stepper.state.clone(), vec![0; searched.scratch_len()]);
     let mut run = Run::default();
-    let mut hashes = vec![xxh3_128(&state)];
+    let mut hashes = vec![xxh3_64(&state)];
     let (mut owed, mut done) = (0, 0);
     // Only after a lap are the variables that a reduction zeroes as the cycle leaves them.
     let first_lap = cycle_start.filter(|_| !searched.reduction.clears.is_empty()).map_or(&[][..], |at| &choices[at..]);
@@ -36,9 +35,8 @@ pub(super) fn transcribe(model: &Model, searched: Machine, choices: &[u64], cycl
                 known.push((owed + u64::from(after), choice));
             }
         };
-        searched.observed_edges(Some(&state), &mut cursor, &mut scratch, Some(observer), &mut |edge, target| {
+        observe_edge(&searched, Some(&state), &mut cursor, &mut scratch, observer, &mut |edge, target| {
             followed = Some((edge.cost, target.unwrap_or_default().to_vec()));
-            ControlFlow::Break(())
         });
         let (cost, target) = followed?;
         (owed, state) = (owed + u64::from(cost), target);
@@ -52,7 +50,7 @@ pub(super) fn transcribe(model: &Model, searched: Machine, choices: &[u64], cycl
             run.turns.push(turn);
             if cycle_start.is_some() {
                 stepper.finish_turn();
-                hashes.push(xxh3_128(&stepper.state));
+                hashes.push(xxh3_64(&stepper.state));
             }
         }
     }
@@ -63,7 +61,7 @@ pub(super) fn transcribe(model: &Model, searched: Machine, choices: &[u64], cycl
 /// A product may go round the system's cycle more than once, and enter it late, while its claim catches up.
 ///
 /// `hashes` are those of the states along the run. Replay checks the result, so nothing rests on them.
-pub(super) fn tighten(run: &mut Run, hashes: &[u128]) {
+pub(super) fn tighten(run: &mut Run, hashes: &[u64]) {
     let Some(mut start) = run.cycle_start.map(|start| start as usize) else { return };
     let cycle: &[_] = &run.turns[start..];
     let repeats = |&period: &usize| {

@@ -4,13 +4,12 @@
 //! the run becomes an edge, so branches that meet again or loop cost no more than the states that they pass.
 
 use alloc::{format, vec, vec::Vec};
-use core::ops::ControlFlow;
 
 use super::labels::{Label, Mishap, deeds};
 use super::rules::Phase;
 use super::storage::{Budget, Keys, Spent};
 use super::{Expanded, Link, StateGraph};
-use crate::check::stepper::{Stepper, stepwise};
+use crate::check::stepper::{Stepper, observe_edge, stepwise};
 use crate::check::{CompileError, Model, describe};
 use crate::lang::{Diagnostic, Severity};
 use crate::model::machine::{Choice, Event};
@@ -198,13 +197,11 @@ impl Exploration {
             Event::Faulted(what, statement) => error = Some((what, statement)),
             _ => {}
         };
-        let end =
-            stepwise(&graph.model).observed_edges(Some(state), cursor, scratch, Some(observer), &mut |edge, to| {
-                target.clear();
-                target.extend_from_slice(to.unwrap_or_default());
-                found = Some((*edge, to.is_some()));
-                ControlFlow::Break(())
-            });
+        let end = observe_edge(&stepwise(&graph.model), Some(state), cursor, scratch, observer, &mut |edge, to| {
+            target.clear();
+            target.extend_from_slice(to.unwrap_or_default());
+            found = Some((*edge, to.is_some()));
+        });
         if let Enumeration::Truncated(_) = end {
             (self.has_lost_edges, graph.incomplete) = (true, Some(Reason::Memory));
             run.has_exit |= is_inside;

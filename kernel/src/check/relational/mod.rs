@@ -12,7 +12,7 @@ mod values;
 use alloc::{sync::Arc, vec, vec::Vec};
 
 use hashbrown::HashMap;
-use xxhash_rust::xxh3::xxh3_128;
+use xxhash_rust::xxh3::xxh3_64;
 
 pub(super) use self::replay::{Trace, replay};
 pub(super) use self::runner::Runner;
@@ -101,7 +101,7 @@ pub(super) fn from_path(
     let runner = Runner::in_state(model, &state)?;
     // Until the lasso is tightened, a turn stands for a choice.
     let (mut run, mut numbers, mut moves) = (Run::default(), HashMap::new(), Vec::new());
-    let mut hashes = vec![xxh3_128(&state)];
+    let mut hashes = vec![xxh3_64(&state)];
     for (position, &choice) in choices.iter().enumerate().skip(1) {
         if cycle_start == Some(position) {
             run.cycle_start = Some(run.turns.len() as u64);
@@ -112,7 +112,7 @@ pub(super) fn from_path(
             moves.extend((number == moves.len()).then_some(taken));
             run.turns.push(turn(number as u32));
             state = machine.outcome(Some(&state), choice, &mut scratch)?.1.to_vec();
-            hashes.push(xxh3_128(&state));
+            hashes.push(xxh3_64(&state));
         }
     }
     tighten(&mut run, &hashes);
