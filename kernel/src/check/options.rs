@@ -2,7 +2,8 @@
 
 use alloc::{string::String, vec::Vec};
 
-use super::{Learned, Predicates, Refinement};
+use super::{Learned, Predicates, Refinement, export};
+use crate::prove::Exporter;
 use crate::search::{EdaSettings, Goal, Settings};
 use crate::system::Engine;
 
@@ -46,11 +47,18 @@ pub struct Options {
     pub refine: Option<Refinement>,
     /// Have [`Engine::Auto`] go on to a certificate, even when a search has shown that the property holds.
     pub certify: bool,
-    /// Keep the graph of each small abstraction, and the last abstraction as text, in the outcome's reasoning.
+    /// Keep the graph of each small abstraction in the outcome's reasoning.
     pub abstractions: bool,
+    pub(super) exporter: Option<Exporter>,
 }
 
 impl Options {
+    /// Keep the last abstraction as text, in [`Reasoning::smv`](crate::Reasoning::smv). A program that never calls
+    /// this does not link the writer.
+    pub fn export_abstraction(&mut self) {
+        self.exporter = Some(export::abstraction);
+    }
+
     pub(super) fn settings(&self, goal: Goal) -> Settings {
         let Self { engine, depth, shorten, seed, weight, mut eda, persist, .. } = *self;
         eda.context = self.learned.as_ref().map_or(eda.context, Learned::context);
@@ -80,6 +88,7 @@ impl Default for Options {
             refine: None,
             certify: false,
             abstractions: false,
+            exporter: None,
         }
     }
 }

@@ -29,7 +29,8 @@ pub struct Reasoning {
     pub rounds: Vec<Round>,
     /// Bounded model checking showed that no counterexample has fewer steps than this.
     pub cleared: u32,
-    /// The last abstraction that was built, in NuSMV's language, if abstractions were asked for.
+    /// The last abstraction that was built, in NuSMV's language, after
+    /// [`Options::export_abstraction`](crate::Options::export_abstraction).
     #[serde(skip)]
     pub smv: Option<String>,
 }
@@ -136,7 +137,9 @@ pub(crate) type Exporter = fn(&Journal, &mut Terms, &Problem, &[Term]) -> Option
 pub(crate) struct Journal<'a> {
     pub relation: &'a Relation,
     pub notation: Notation,
-    /// If there is one, abstractions are kept: the last as its text, and the small ones as graphs.
+    /// Whether the graphs of small abstractions are kept.
+    pub draws: bool,
+    /// If there is one, the last abstraction is kept as its text.
     pub exporter: Option<Exporter>,
     pub log: &'a Log,
 }

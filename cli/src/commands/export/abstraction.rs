@@ -14,7 +14,8 @@ const MAX_ROUNDS: u32 = 20;
 pub fn last(args: &ExportArgs, model: &Model, mut options: Options) -> Result<Result<String, String>, Failure> {
     args.abstraction.apply(&mut options);
     options.refine.get_or_insert(Refinement::Interpolate);
-    (options.engine, options.abstractions, options.shorten) = (Engine::Cegar, true, false);
+    (options.engine, options.shorten) = (Engine::Cegar, false);
+    options.export_abstraction();
     let names = Vec::from_iter(Check::new(model, &options, [])?.properties().map(String::from));
     if names.len() > 1 && !options.properties.is_empty() {
         return Err(Failure::new("an abstraction is made for one property", "give one --property or one --ltl"));

@@ -6,11 +6,11 @@ use super::{Certificate, targets};
 use crate::check::property::Property;
 use crate::check::symbolic::Symbolic;
 use crate::check::trail::Run;
-use crate::check::{Counterexample, Model, Options, Trail, advice, export, relational, replay};
+use crate::check::{Counterexample, Model, Options, Trail, advice, relational, replay};
 use crate::logic::{Term, Terms};
 use crate::memory::{Budget, GiveUp};
 use crate::model::relation::Witness;
-use crate::prove::{Concluded, Conclusion, Exporter, Journal, Log, Method, Problem, Strategy, Target, prove};
+use crate::prove::{Concluded, Conclusion, Journal, Log, Method, Problem, Strategy, Target, prove};
 use crate::system::{Cut, Reason, TransitionSystem, Violation};
 
 /// Why there is no verdict, and what to try.
@@ -70,8 +70,8 @@ impl Question {
 
     pub fn journal<'a>(&'a self, symbolic: &'a Symbolic) -> Journal<'a> {
         let (relation, notation) = (&*symbolic.relation, symbolic.notation());
-        let exporter = self.options.abstractions.then_some(export::abstraction as Exporter);
-        Journal { relation, notation, exporter, log: &self.log }
+        let Options { abstractions: draws, exporter, .. } = self.options;
+        Journal { relation, notation, draws, exporter, log: &self.log }
     }
 
     pub async fn answer(&self, budget: &Budget, strategy: Strategy) -> Result<Found, Refusal> {

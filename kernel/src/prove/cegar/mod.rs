@@ -63,7 +63,7 @@ pub(super) async fn cegar(
             }
             Answer::Invariant(_) => None,
         };
-        let graph = match journal.exporter.is_some() && states <= graph::MAX_STATES as f64 {
+        let graph = match journal.draws && states <= graph::MAX_STATES as f64 {
             true => budget.lane(graph::draw(terms, finite, meanings, run, journal))?.within(DRAWING_TICKS).await?,
             false => None,
         };
