@@ -18,6 +18,8 @@ pub(crate) use map::{Index, Map};
 /// Why a solver has no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
+// As wide as most answers, so that `?` moves and tests whole words. That makes the solvers' code smaller.
+#[repr(u32)]
 pub enum GiveUp {
     /// The budget cannot cover a request. The solver that said so is of no further use.
     #[error("the memory budget is spent")]
