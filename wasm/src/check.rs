@@ -1,70 +1,65 @@
 //! A running check, and its results.
 
-use std::num::NonZeroUsize;
-
-use gimlet_kernel::{self as kernel, Diagnostic, Engine, Predicates, Reason, Refinement};
+use gimlet_kernel::{self as kernel, Diagnostic, Reason};
 use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use crate::budget::Budget;
 use crate::counterexample::Counterexample;
+use crate::field::Field;
 use crate::js;
 
 const DEFAULT_MEMORY: u64 = 256 << 20;
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Options {
-    properties: Vec<String>,
-    fair: bool,
-    ignore: Vec<Ignorable>,
-    engine: Engine,
-    reduce: Reduce,
-    memory: Option<u64>,
-    depth: Option<u32>,
-    seed: u64,
-    max_errors: Option<NonZeroUsize>,
-    shorten: Option<bool>,
-    predicates: Option<Predicates>,
-    refine: Option<Refinement>,
-    certify: bool,
-    abstractions: bool,
-}
-
-#[derive(PartialEq, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Ignorable {
     Deadlock,
     Assertion,
 }
 
-#[derive(Default, PartialEq, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Reduce {
-    #[default]
     Auto,
     None,
 }
 
-impl From<Options> for kernel::Options {
-    fn from(given: Options) -> Self {
-        let mut options = Self::default();
-        options.properties = given.properties;
-        options.fair = given.fair;
-        options.ignore_deadlocks = given.ignore.contains(&Ignorable::Deadlock);
-        options.ignore_assertions = given.ignore.contains(&Ignorable::Assertion);
-        options.engine = given.engine;
-        options.reduce = given.reduce == Reduce::Auto;
-        options.depth = given.depth;
-        options.seed = given.seed;
-        options.max_errors = given.max_errors.map_or(options.max_errors, NonZeroUsize::get);
-        options.shorten = given.shorten.unwrap_or(options.shorten);
-        options.predicates = given.predicates;
-        options.refine = given.refine;
-        options.certify = given.certify;
-        options.abstractions = given.abstractions;
-        options
+/// The options, and the bytes of the budget.
+fn read_options(given: &JsValue) -> Result<(kernel::Options, u64), JsValue> {
+    let (mut options, mut memory) = (kernel::Options::default(), DEFAULT_MEMORY);
+    for field in &Field::of_argument("options", given)? {
+        match field.name.as_str() {
+            "properties" => options.properties = field.texts()?,
+            "fair" => options.fair = field.flag()?,
+            "ignore" => {
+                for item in &field.items()? {
+                    match item.variant()? {
+                        Ignorable::Deadlock => options.ignore_deadlocks = true,
+                        Ignorable::Assertion => options.ignore_assertions = true,
+                    }
+                }
+            }
+            "engine" => options.engine = field.variant()?,
+            "reduce" => options.reduce = matches!(field.variant()?, Reduce::Auto),
+            "memory" => memory = field.whole(0, u64::MAX)?,
+            "depth" => options.depth = Some(field.whole(0, u32::MAX.into())? as u32),
+            "seed" => options.seed = field.whole(0, u64::MAX)?,
+            "max_errors" => options.max_errors = field.whole(1, u32::MAX.into())? as usize,
+            "shorten" => options.shorten = field.flag()?,
+            "predicates" => options.predicates = Some(field.variant()?),
+            "refine" => options.refine = Some(field.variant()?),
+            "certify" => options.certify = field.flag()?,
+            "abstractions" => options.abstractions = field.flag()?,
+            _ => {
+                return Err(field.unknown(
+                    "properties, fair, ignore, engine, reduce, memory, depth, seed, max_errors, shorten, predicates, \
+                     refine, certify and abstractions",
+                ));
+            }
+        }
     }
+    Ok((options, memory))
 }
 
 /// A running check. `finish` and `stop` end it, and free it.
@@ -72,13 +67,12 @@ impl From<Options> for kernel::Options {
 pub struct Check(kernel::Check<Budget>, kernel::Model);
 
 impl Check {
-    pub fn new(model: &kernel::Model, options: Options) -> Result<Self, JsValue> {
-        let bytes = options.memory.unwrap_or(DEFAULT_MEMORY);
+    pub fn new(model: &kernel::Model, options: &JsValue) -> Result<Self, JsValue> {
+        let (options, bytes) = read_options(options)?;
         let refusal =
             || Diagnostic::error("", format!("cannot have {bytes} bytes of memory here; ask for less")).into();
         let budget = isize::try_from(bytes).map_err(|_| js::error(refusal()))?.unsigned_abs();
-        let check =
-            kernel::Check::reserving(model, &options.into(), budget, |len| Budget::reserve(len).ok_or_else(refusal));
+        let check = kernel::Check::reserving(model, &options, budget, |len| Budget::reserve(len).ok_or_else(refusal));
         Ok(Self(check.map_err(js::error)?, model.clone()))
     }
 }
@@ -124,12 +118,18 @@ impl Results {
 
     /// The report without its counterexamples, which may have millions of steps.
     #[wasm_bindgen(unchecked_return_type = "Report")]
-    pub fn verdicts(&self) -> JsValue {
-        let mut report = self.0.clone();
-        for outcome in &mut report.results {
-            (outcome.counterexample, outcome.others) = (None, Vec::new());
-        }
-        js::write(&report)
+    pub fn verdicts(&mut self) -> JsValue {
+        let mut aside = vec![(None, Vec::new()); self.0.results.len()];
+        let mut swap = |report: &mut kernel::Report| {
+            for (outcome, (first, others)) in report.results.iter_mut().zip(&mut aside) {
+                std::mem::swap(&mut outcome.counterexample, first);
+                std::mem::swap(&mut outcome.others, others);
+            }
+        };
+        swap(&mut self.0);
+        let verdicts = self.report();
+        swap(&mut self.0);
+        verdicts
     }
 
     /// The counterexample of the result with this index; or with `other`, that one of its `others`.

@@ -1,27 +1,19 @@
-//! Passes data and errors to and from JavaScript.
+//! Passes data and errors to JavaScript.
 
 use gimlet_kernel::{CompileError, Diagnostic};
-use serde::{Serialize, de::DeserializeOwned};
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(js_namespace = JSON)]
     fn parse(text: &str) -> JsValue;
-    #[wasm_bindgen(js_namespace = JSON, catch)]
-    fn stringify(value: &JsValue) -> Result<Option<String>, JsValue>;
     #[wasm_bindgen(js_namespace = Object)]
     fn assign(target: JsValue, source: JsValue) -> JsValue;
 }
 
 pub fn write(data: &impl Serialize) -> JsValue {
     parse(&serde_json::to_string(data).expect_throw("the kernel's data has no map with keys other than strings"))
-}
-
-/// `undefined` reads as an empty object.
-pub fn read<T: DeserializeOwned>(what: &str, value: &JsValue) -> Result<T, JsValue> {
-    let text = stringify(value)?;
-    serde_json::from_str(text.as_deref().unwrap_or("{}")).map_err(|error| refusal(format!("bad {what}: {error}")))
 }
 
 /// A count or a seed. A plain `u32` parameter would wrap in silence, and a `u64` would ask for a `BigInt`.

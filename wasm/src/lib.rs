@@ -1,10 +1,11 @@
-//! The kernel for JavaScript. Data crosses as JSON, so a report is the command line's, from the same code.
+//! The kernel for JavaScript. Results cross as JSON, so a report is the command line's, from the same code.
 
 #![cfg(target_arch = "wasm32")]
 
 mod budget;
 mod check;
 mod counterexample;
+mod field;
 mod graph;
 mod js;
 mod model;

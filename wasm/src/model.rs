@@ -1,37 +1,52 @@
 //! Compiles a model from files in memory.
 
-use std::collections::HashMap;
-
 use gimlet_kernel::{self as kernel, Includes, SourceFile, Trail};
-use serde::Deserialize;
 use wasm_bindgen::prelude::*;
 
 use crate::budget::Budget;
 use crate::check::Check;
 use crate::counterexample::Counterexample;
+use crate::field::Field;
 use crate::graph::StateGraph;
 use crate::js;
 use crate::simulation::Simulation;
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Default)]
 struct Source {
     main: String,
-    files: HashMap<String, String>,
-    #[serde(default)]
+    /// Names and texts.
+    files: Vec<(String, String)>,
     defines: Vec<String>,
-    #[serde(default)]
     claims: Vec<String>,
-    #[serde(default)]
     ltl: Vec<String>,
-    #[serde(default)]
     predicates: Vec<String>,
 }
 
 impl Source {
+    fn read(given: &JsValue) -> Result<Self, JsValue> {
+        let (mut source, mut main) = (Self::default(), None);
+        for field in &Field::of_argument("source", given)? {
+            match field.name.as_str() {
+                "main" => main = Some(field.text()?),
+                "files" => {
+                    for file in &field.fields()? {
+                        source.files.push((file.name.clone(), file.text()?));
+                    }
+                }
+                "defines" => source.defines = field.texts()?,
+                "claims" => source.claims = field.texts()?,
+                "ltl" => source.ltl = field.texts()?,
+                "predicates" => source.predicates = field.texts()?,
+                _ => return Err(field.unknown("main, files, defines, claims, ltl and predicates")),
+            }
+        }
+        source.main = main.ok_or_else(|| js::refusal("bad source: missing field `main`"))?;
+        Ok(source)
+    }
+
     fn file(&self, name: &str) -> Result<SourceFile, String> {
-        let text = self.files.get(name).ok_or_else(|| format!("there is no file named `{name}`"))?;
-        Ok(SourceFile::new(name, text))
+        let found = self.files.iter().find(|file| file.0 == name);
+        found.map(|(_, text)| SourceFile::new(name, text)).ok_or_else(|| format!("there is no file named `{name}`"))
     }
 }
 
@@ -53,7 +68,7 @@ impl Includes for Source {
 /// Reads a model. Throws a `GimletError` if it is not valid.
 #[wasm_bindgen]
 pub fn compile(#[wasm_bindgen(unchecked_param_type = "Source")] source: &JsValue) -> Result<Model, JsValue> {
-    let mut given: Source = js::read("source", source)?;
+    let mut given = Source::read(source)?;
     let main = given.file(&given.main).map_err(js::refusal)?;
     let mut source = match given.main.to_ascii_lowercase().rsplit_once('.') {
         Some((_, "aut")) => kernel::Source::aldebaran(main),
@@ -76,7 +91,7 @@ pub fn replay(
     #[wasm_bindgen(unchecked_param_type = "Source")] source: &JsValue,
     trail: &[u8],
 ) -> Result<Counterexample, JsValue> {
-    let mut given: Source = js::read("source", source)?;
+    let mut given = Source::read(source)?;
     let trail = Trail::from_bytes(trail).map_err(js::refusal)?;
     let source = trail.source(given.file(&given.main).map_err(js::refusal)?);
     let model = kernel::Model::compile(&source, &mut given).map_err(js::error)?;
@@ -106,7 +121,7 @@ impl Model {
         &self,
         #[wasm_bindgen(unchecked_optional_param_type = "Options")] options: JsValue,
     ) -> Result<Check, JsValue> {
-        Check::new(&self.0, js::read("options", &options)?)
+        Check::new(&self.0, &options)
     }
 
     /// The state graph, cut to the `states` nearest the initial one, and to 64 MiB.
