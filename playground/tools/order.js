@@ -1,11 +1,13 @@
 // gzip finds a repeat only within 32 KiB, so it pays to put functions that look alike next to each other.
 
+import { shapeOf } from "./locals.js";
+
 const WINDOW_BYTES = 20_000;
 const PHRASE_BYTES = 6;
 /** A phrase that is in more functions than this is near everywhere, and says nothing of where one should go. */
 const COMMON = 60;
 
-/** @typedef {{ name: string, body: Buffer }} Func */
+/** @typedef {import("./sections.js").Func} Func */
 
 /** Each next is the one with the greatest share of its phrases in the window. */
 export function alikeTogether(/** @type {Func[]} */ functions) {
@@ -17,7 +19,7 @@ export function alikeTogether(/** @type {Func[]} */ functions) {
     functions.map((func) => {
       /** @type {Item} */
       const item = { func, bytes: func.body.length, phrases: [], shared: 0 };
-      const text = func.body.toString("latin1");
+      const text = shapeOf(func).toString("latin1");
       for (let at = PHRASE_BYTES; at <= text.length; at++) {
         const key = text.slice(at - PHRASE_BYTES, at);
         const phrase = known.get(key) ?? { users: [], inWindow: 0 };

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 
 import { expect, test } from "@playwright/test";
-import init, { compile, type GimletError, type Options, replay } from "gimlet-wasm";
+import init, { compile, type GimletError, type Options, replay, type Source } from "gimlet-wasm";
 
 import { example, fromRoot } from "../native";
 
@@ -23,14 +23,13 @@ function refusal(act: () => unknown): GimletError {
   throw new Error("nothing was thrown");
 }
 
-// The target is 600 KiB, which the package misses (docs/playground.md). This keeps it from growing further.
-test("the package is at most 680 KiB gzipped", () => {
+test("the package is at most 600 KiB gzipped", () => {
   const sizes = ["gimlet_bg.wasm", "gimlet.js"].map(
     (name) => gzipSync(readFileSync(fromRoot(`wasm/pkg/${name}`))).length,
   );
   const kibibytes = Math.ceil(sizes.reduce((sum, size) => sum + size) / 1024);
   console.log(`The module and its JavaScript are ${kibibytes} KiB gzipped.`);
-  expect(kibibytes).toBeLessThanOrEqual(680);
+  expect(kibibytes).toBeLessThanOrEqual(600);
 });
 
 test("a bad model throws its diagnostics", () => {
@@ -46,12 +45,26 @@ test("nesting up to the kernel's limit fits the stack, and more is refused", () 
   expect(refusal(() => compile(nested(50_000))).message).toContain("nesting");
 });
 
+test("a source of the wrong shape is refused", () => {
+  const message = (source: unknown) => refusal(() => compile(source as Source)).message;
+  expect(message({ files: {} })).toContain("missing field `main`");
+  expect(message({ main: "m.pml", files: { "m.pml": 1 } })).toContain("`m.pml` must be a string");
+  expect(message({ ...sourceOf("init { skip }"), define: ["A"] })).toContain("unknown field `define`");
+  expect(compile({ ...sourceOf("init { skip }"), defines: undefined }).properties()).toEqual(["safety"]);
+});
+
 test("bad options are refused, and the model is still good", () => {
   const model = compile(sourceOf("init { skip }"));
   const message = (options: unknown) => refusal(() => model.check(options as Options)).message;
   expect(message({ engin: "bfs" })).toContain("engin");
   expect(message({ engine: "magic" })).toContain("magic");
   expect(message({ seed: -1 })).toContain("-1");
+  expect(message({ depth: NaN })).toContain("`depth` must be a whole number from 0 to 4294967295, not NaN");
+  expect(message({ max_errors: 0 })).toContain("from 1");
+  expect(message({ fair: "yes" })).toContain('`fair` must be true or false, not "yes"');
+  expect(message({ ignore: ["deadlock", 1] })).toContain("`ignore[1]` must be a string");
+  expect(message({ properties: "safety" })).toContain("must be an array");
+  expect(message([])).toContain("must be an object");
   expect(message({ properties: ["safty"] })).toContain("safty");
   expect(message({ memory: 2 ** 31 })).toContain("cannot have");
   expect(refusal(() => model.simulate(0.5)).message).toContain("whole number");

@@ -17,8 +17,7 @@ const names = readdirSync(fromRoot("examples")).filter(
 
 test.beforeAll(() => init());
 
-/** How far unrolling has come when another method wins differs between 32 and 64 bits. */
-const COSTS = new Set(["seconds", "peak_bytes", "cleared"]);
+const COSTS = new Set(["seconds", "peak_bytes"]);
 
 const withoutCosts = (json: string) =>
   JSON.parse(json, (key, value: unknown) => (COSTS.has(key) ? undefined : value)) as Report;
