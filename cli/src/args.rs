@@ -1,7 +1,7 @@
 //! The commands and their options. Scripts rely on these names: add to them, and never rename one.
 
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
@@ -10,6 +10,7 @@ use gimlet_kernel::{Engine, Options};
 use crate::commands::{CompileArgs, CompileMonitorArgs};
 use crate::eda::EdaArgs;
 use crate::exit::Failure;
+use crate::expect::Expectation;
 use crate::proving::AbstractionArgs;
 use crate::swarm::SwarmCommand;
 
@@ -18,14 +19,15 @@ Examples:
   gimlet check model.pml                      safety and all other properties
   gimlet check model.pml --ltl '<> done' --fair
   gimlet check model.pml -D N=4 --trail bug.trail
-  gimlet replay model.pml bug.trail";
+  gimlet replay model.pml bug.trail
+  gimlet check models/*.pml --junit report.xml";
 
 const CHECK_STATUSES: &str = "\
-Exit status:
-  0  every property holds
-  1  a property is violated
+Exit status, the first that applies to any model:
   2  bad input or usage
-  3  none is violated, and one is inconclusive";
+  1  a property is violated, or holds against --expect
+  3  a property is inconclusive
+  0  every property holds, or is violated as expected";
 
 /// A model checker for Promela
 #[derive(Debug, Parser)]
@@ -39,7 +41,7 @@ pub struct Arguments {
 pub enum Command {
     /// Prove a model's properties, or show a run that breaks one
     #[command(after_help = CHECK_STATUSES)]
-    Check(Box<CheckArgs>),
+    Check(Box<CheckCommand>),
     /// Execute a saved counterexample again and show every step
     Replay(ReplayArgs),
     /// Show one run of a model, chosen at random or by you
@@ -56,7 +58,7 @@ pub enum Command {
 }
 
 /// What every command needs to read a model.
-#[derive(Debug, Default, Args)]
+#[derive(Clone, Debug, Args)]
 pub struct ModelArgs {
     /// The model's file, or - for standard input
     #[arg(value_name = "MODEL")]
@@ -73,6 +75,24 @@ pub struct ModelArgs {
 }
 
 #[derive(Debug, Args)]
+pub struct CheckCommand {
+    #[command(flatten)]
+    pub check: CheckArgs,
+    /// More models, each checked with the same options
+    #[arg(value_name = "MODEL", help_heading = None)]
+    pub more_models: Vec<PathBuf>,
+    /// Pass only if this property is `violated`, as for a deliberate bug, or `holds`. With MODEL: in front, in that
+    /// model alone. Repeatable
+    #[arg(long = "expect", value_name = "NAME=VERDICT", value_parser = Expectation::parse)]
+    #[arg(help_heading = "Properties")]
+    pub expectations: Vec<Expectation>,
+    /// Write a JUnit XML report, with a suite for each model and a case for each property
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    pub junit: Option<PathBuf>,
+}
+
+/// How to check one model, here or in a swarm.
+#[derive(Clone, Debug, Args)]
 pub struct CheckArgs {
     /// Check only this: safety, never, accept, progress, runtime, or the name of an ltl block, claim, Invariant or
     /// Property. Repeatable
@@ -151,6 +171,10 @@ pub struct CheckArgs {
 }
 
 impl CheckArgs {
+    pub fn for_model(&self, path: &Path) -> Self {
+        Self { model: ModelArgs { path: path.into(), ..self.model.clone() }, ..self.clone() }
+    }
+
     pub fn options(&self) -> Result<Options, Failure> {
         if self.eda.eda_load.as_ref().or(self.eda.eda_save.as_ref()).is_some() && self.engine != EngineName::Eda {
             return Err(Failure::new("only the EDA loads and saves an n-gram model", "add `--engine eda`"));

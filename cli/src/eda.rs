@@ -10,7 +10,7 @@ use crate::files;
 
 const MAX_LEARNED_BYTES: u64 = 64 << 20;
 
-#[derive(Debug, Args)]
+#[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "EDA")]
 pub struct EdaArgs {
     /// The algorithm, and the defaults of the options below: Staunton and Clark's, or that with refinements

@@ -4,10 +4,10 @@ use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
-use gimlet_kernel::{CompileError, Diagnostic, Report, Severity, Verdict};
+use gimlet_kernel::{CompileError, Diagnostic, Severity};
 
 /// The exit statuses. Their numbers never change.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Success = 0,
     Violated = 1,
@@ -16,21 +16,14 @@ pub enum Status {
 }
 
 impl Status {
-    pub fn of(report: &Report) -> Self {
-        if report.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
-            return Self::Failed;
-        }
-        Self::of_verdicts(report.results.iter().map(|outcome| outcome.verdict))
+    pub fn of<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) -> Self {
+        if diagnostics.into_iter().any(|it| it.severity == Severity::Error) { Self::Failed } else { Self::Success }
     }
 
-    pub fn of_verdicts(mut verdicts: impl Iterator<Item = Verdict> + Clone) -> Self {
-        if verdicts.clone().any(|verdict| matches!(verdict, Verdict::Violated(_))) {
-            Self::Violated
-        } else if verdicts.all(|verdict| verdict == Verdict::Holds) {
-            Self::Success
-        } else {
-            Self::Inconclusive
-        }
+    /// An error outranks a violation, and that outranks doubt.
+    pub fn worst(statuses: impl Iterator<Item = Self>) -> Self {
+        let order = [Self::Success, Self::Inconclusive, Self::Violated, Self::Failed];
+        statuses.max_by_key(|status| order.iter().position(|it| it == status)).unwrap_or(Self::Success)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, FileType};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
@@ -18,16 +18,34 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     if metadata.len() > limit {
         return Err(too_large(limit));
     }
-    read_to_end(File::open(path)?, limit)
+    // A vector that doubles would ask for twice the file.
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(metadata.len() as usize)?;
+    append(File::open(path)?, bytes, limit)
 }
 
 /// All that `reader` has, if that is no more than `limit` bytes.
 pub fn read_to_end(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+    append(reader, Vec::new(), limit)
+}
+
+fn append(reader: impl Read, mut bytes: Vec<u8>, limit: u64) -> io::Result<Vec<u8>> {
     match reader.take(limit + 1).read_to_end(&mut bytes)? as u64 {
         length if length > limit => Err(too_large(limit)),
         _ => Ok(bytes),
     }
+}
+
+/// The first bytes of a regular file, if it has as many.
+pub fn start_of(path: &Path) -> Option<[u8; 8]> {
+    let mut start = [0; 8];
+    (path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()).then_some(start)
+}
+
+/// Equal for all spellings of a model's path. A link to a model is another model, as other includes lie beside it.
+pub fn identity(path: &Path) -> PathBuf {
+    let folder = path.parent().and_then(|folder| fs::canonicalize(Path::new(".").join(folder)).ok());
+    folder.zip(path.file_name()).map_or(path.into(), |(folder, name)| folder.join(name))
 }
 
 /// Refuses all but a regular file.

@@ -1,7 +1,5 @@
 //! A model that is given as an image.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use gimlet_kernel::image::{Image, OwnedImage};
@@ -9,13 +7,11 @@ use gimlet_kernel::{Diagnostic, Model};
 
 use crate::args::{CheckArgs, ModelArgs};
 use crate::exit::Failure;
+use crate::files;
 
 /// Whether a regular file starts like an image.
 pub fn is_image(path: &Path) -> bool {
-    let mut start = [0; 8];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && Image::has_signature(&start)
+    files::start_of(path).is_some_and(|start| Image::has_signature(&start))
 }
 
 pub fn load<'a>(args: &ModelArgs, owned: &'a OwnedImage) -> Result<Image<'a>, Failure> {

@@ -1,11 +1,11 @@
 //! Ctrl-C. During a search the first one asks for a report; any other ends the program at once.
 //!
-//! Nothing is caught until a search has lasted a moment, so a quick check starts no thread, and a program that
-//! waits for input dies of Ctrl-C like any other.
+//! Unless there is a report to finish, nothing is caught until a search has lasted a moment. So a quick check starts
+//! no thread, and a program that waits for input dies of Ctrl-C like any other.
 
 use std::process;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 /// What a shell reports for a program that SIGINT killed.
@@ -13,7 +13,7 @@ const KILLED: i32 = 130;
 /// Signals this close together are one: `timeout` sends each to the program and again to its group.
 const ECHO: Duration = Duration::from_millis(100);
 
-static SEARCHING: AtomicBool = AtomicBool::new(false);
+static CATCHERS: AtomicUsize = AtomicUsize::new(0);
 static FIRST: OnceLock<Instant> = OnceLock::new();
 
 /// While this lives, Ctrl-C is a request to stop.
@@ -21,26 +21,26 @@ pub struct Interrupt(());
 
 impl Interrupt {
     pub fn catch() -> Self {
-        SEARCHING.store(true, Ordering::Relaxed);
+        CATCHERS.fetch_add(1, Ordering::Relaxed);
         // If the system refuses, Ctrl-C still ends the program, only with no report.
         let _ = ctrlc::set_handler(on_signal);
         Self(())
     }
 
-    pub fn is_requested(&self) -> bool {
+    pub fn is_requested() -> bool {
         FIRST.get().is_some()
     }
 }
 
 impl Drop for Interrupt {
     fn drop(&mut self) {
-        SEARCHING.store(false, Ordering::Relaxed);
+        CATCHERS.fetch_sub(1, Ordering::Relaxed);
     }
 }
 
 fn on_signal() {
     match FIRST.get() {
-        None if SEARCHING.load(Ordering::Relaxed) => _ = FIRST.set(Instant::now()),
+        None if CATCHERS.load(Ordering::Relaxed) > 0 => _ = FIRST.set(Instant::now()),
         Some(first) if first.elapsed() < ECHO => {}
         _ => process::exit(KILLED),
     }

@@ -2,13 +2,14 @@
 
 mod args;
 mod commands;
-mod draft;
 mod eda;
 mod exit;
+mod expect;
 mod files;
 mod image;
 mod interrupt;
 mod memory;
+mod outputs;
 mod proving;
 mod show;
 mod sources;
@@ -27,9 +28,10 @@ use exit::{Failure, Status};
 
 fn main() -> ExitCode {
     let started = Instant::now();
+    outputs::survive_size_limit();
     let (json, result) = match Arguments::try_parse() {
         Ok(Arguments { command }) => match command {
-            Command::Check(args) => (args.json, commands::check(&args, started)),
+            Command::Check(args) => (args.check.json, commands::check(&args, started)),
             Command::Replay(args) => (false, commands::replay(&args)),
             Command::Simulate(args) => (false, commands::simulate(&args)),
             Command::Compile(args) => (args.json, commands::compile(&args)),

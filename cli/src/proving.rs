@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::{Args, ValueEnum};
 use gimlet_kernel::{Options, Predicates, Refinement, Report, Verdict};
 
-#[derive(Debug, Args)]
+#[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Abstraction")]
 pub struct AbstractionArgs {
     /// Run the plain abstraction loop, starting from the model's Predicate and Abstract items alone, or from its

@@ -8,14 +8,16 @@ use std::{fs, io, iter, thread};
 
 use gimlet_kernel::image::{Image, OwnedImage};
 use gimlet_kernel::{Diagnostic, Includes, Model, Source, SourceFile};
-use same_file::Handle;
 
 use crate::args::{Language, ModelArgs};
 use crate::exit::{Failure, cause};
+use crate::outputs::Outputs;
 use crate::{files, image};
 
 const MAX_SOURCE_BYTES: u64 = 16 << 20;
 const MAX_GRAPH_BYTES: u64 = 512 << 20;
+/// An image is copied to align it, and both must fit in a gibibyte.
+const MAX_IMAGE_BYTES: u64 = 448 << 20;
 const STANDARD_INPUT: &str = "<stdin>";
 
 impl ModelArgs {
@@ -78,7 +80,7 @@ impl<'a> Sources<'a> {
         let bytes = if args.is_standard_input() {
             wait_until(self.deadline, move || files::read_to_end(io::stdin(), limit))
         } else {
-            self.read_bytes(&args.path, if image::is_image(&args.path) { MAX_GRAPH_BYTES } else { limit })
+            self.read_bytes(&args.path, if image::is_image(&args.path) { MAX_IMAGE_BYTES } else { limit })
         };
         let bytes = bytes
             .map_err(|error| Diagnostic::error(args.name(), format!("cannot read the model: {}", cause(&error))))?;
@@ -108,12 +110,16 @@ impl<'a> Sources<'a> {
         Ok(Model::compile(&self.args.defines.iter().fold(source, Source::define), self)?)
     }
 
-    /// Whether `path` leads, by any name or link, to a file that was read.
-    pub fn contains(&self, path: &Path) -> bool {
-        let Ok(file) = Handle::from_path(path) else { return false };
-        // Opening a pipe again would wait for a writer.
-        let named = self.paths.values().filter(|path| path.is_file()).map(Handle::from_path);
-        named.chain(self.args.is_standard_input().then(Handle::stdin)).flatten().any(|source| source == file)
+    /// The model's path, and those of the other files that were opened.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.paths.values().chain(self.included.values()).chain([&self.args.path]).cloned()
+    }
+
+    /// The places that may be written without harm to these files.
+    pub fn outputs(&self) -> Outputs {
+        let mut outputs = Outputs::default();
+        outputs.spare(self.paths());
+        outputs
     }
 
     fn read(&mut self, path: &Path) -> io::Result<SourceFile> {

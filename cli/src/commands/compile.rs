@@ -9,8 +9,8 @@ use gimlet_kernel::{Diagnostic, Source};
 use serde_json::json;
 
 use crate::args::ModelArgs;
-use crate::draft::save;
-use crate::exit::{Failure, Status, cause};
+use crate::exit::{Failure, Status};
+use crate::outputs::Kind;
 use crate::show;
 use crate::show::units::{Count, Counted};
 use crate::sources::{Input, Sources};
@@ -63,8 +63,7 @@ pub fn compile(args: &CompileArgs) -> Result<Status, Failure> {
     };
     let owned = image::compile(&args.model.defines.iter().fold(source, Source::define), &mut sources, keep)?;
     let image = crate::image::load(&args.model, &owned)?;
-    save(&args.output, "image", owned.bytes(), &sources)
-        .map_err(|error| Failure::about(&args.output, format!("cannot save the image here: {}", cause(&error))))?;
+    sources.outputs().save(&args.output, Kind::Image, owned.bytes())?;
     describe(args, &owned, &image).map_err(Failure::Output)?;
     Ok(Status::Success)
 }

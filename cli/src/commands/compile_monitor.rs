@@ -6,12 +6,10 @@ use std::path::PathBuf;
 use clap::Args;
 use gimlet_kernel::monitor;
 
-use crate::args::ModelArgs;
-use crate::draft::save;
-use crate::exit::{Failure, Status, cause};
+use crate::exit::{Failure, Status};
+use crate::outputs::{Kind, Outputs};
 use crate::show;
 use crate::show::units::Counted;
-use crate::sources::Sources;
 
 #[derive(Debug, Args)]
 pub struct CompileMonitorArgs {
@@ -35,8 +33,7 @@ pub fn compile_monitor(args: &CompileMonitorArgs) -> Result<Status, Failure> {
     let propositions = Vec::from_iter(args.propositions.iter().map(|name| name.trim()));
     let rules = Vec::from_iter(args.rules.iter().map(|(name, formula)| (name.as_str(), formula.as_str())));
     let compiled = monitor::compile(&propositions, &rules)?;
-    save(&args.output, "rules", &compiled.bytes, &Sources::new(&ModelArgs::default(), None))
-        .map_err(|error| Failure::about(&args.output, format!("cannot save the rules here: {}", cause(&error))))?;
+    Outputs::default().save(&args.output, Kind::Rules, &compiled.bytes)?;
     show::diagnostics(&compiled.warnings);
     let (rules, bytes) = (Counted(rules.len() as u64, "rule"), Counted(compiled.bytes.len() as u64, "byte"));
     writeln!(io::stdout(), "Saved {}: {rules} in {bytes}.", args.output.display()).map_err(Failure::Output)?;

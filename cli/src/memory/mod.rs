@@ -2,7 +2,7 @@
 
 mod available;
 
-use std::iter;
+use std::{iter, mem};
 
 use gimlet_kernel::Diagnostic;
 use memmap2::{MmapMut, MmapOptions};
@@ -17,8 +17,26 @@ const MAX_HEADROOM: u64 = 64 * MIB;
 
 pub struct Budget {
     pub memory: MmapMut,
+    is_touched: bool,
     /// Present when the system would not grant the default.
     pub warning: Option<Diagnostic>,
+}
+
+impl Budget {
+    fn of(memory: MmapMut, warning: Option<Diagnostic>) -> Self {
+        Self { memory, is_touched: false, warning }
+    }
+
+    /// Each search gets a mapping of its own, so that the pages of one go back to the system before the next starts.
+    pub fn lend(&mut self) -> &mut [u8] {
+        // Under a limit on addresses there may be no room for a second, and then the first will do.
+        if mem::replace(&mut self.is_touched, true)
+            && let Some(fresh) = map(self.memory.len() as u64)
+        {
+            self.memory = fresh;
+        }
+        &mut self.memory
+    }
 }
 
 /// Exactly `requested` bytes, or else as much of the default as can be had.
@@ -34,7 +52,7 @@ fn exactly(size: u64, available: u64) -> Result<Budget, Failure> {
     let reason = if size > available {
         format!("only {} is available", Bytes(available))
     } else if let Some(memory) = map(size) {
-        return Ok(Budget { memory, warning: None });
+        return Ok(Budget::of(memory, None));
     } else {
         "the system limits this program to less (see `ulimit -v`)".into()
     };
@@ -55,7 +73,7 @@ fn default_or_less(available: u64) -> Result<Budget, Failure> {
         let message = format!("searching in {}: the system will not grant the usual {}", Bytes(size), Bytes(DEFAULT));
         Diagnostic::warning("", message).with_help("--memory sets the budget")
     });
-    Ok(Budget { memory, warning })
+    Ok(Budget::of(memory, warning))
 }
 
 fn headroom(size: u64) -> u64 {

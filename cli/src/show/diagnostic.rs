@@ -12,17 +12,18 @@ use super::text::printable;
 /// Prints to standard error.
 pub fn diagnostics<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
     for diagnostic in diagnostics {
-        let mut renderer = Renderer::styled();
-        if let Some((Width(columns), _)) = terminal_size_of(io::stderr()) {
-            renderer = renderer.term_width(columns.into());
-        }
-        let rendered = renderer.render(&groups(diagnostic));
-        // An excerpt under a place of its own gets a second, empty heading.
-        let lines = rendered.lines().filter(|line| strip_str(line).to_string().trim() != ":::");
-        let space = (diagnostic.position.line > 0).then_some("");
+        let width = terminal_size_of(io::stderr()).map(|(Width(columns), _)| columns.into());
         // There is nowhere left to report that standard error is closed.
-        let _ = writeln!(anstream::stderr(), "{}", Vec::from_iter(lines.chain(space)).join("\n"));
+        let _ = writeln!(anstream::stderr(), "{}", rendered(diagnostic, width));
     }
+}
+
+/// With colours.
+pub(super) fn rendered(diagnostic: &Diagnostic, width: Option<usize>) -> String {
+    let rendered = width.into_iter().fold(Renderer::styled(), Renderer::term_width).render(&groups(diagnostic));
+    // An excerpt under a place of its own gets a second, empty heading.
+    let lines = rendered.lines().filter(|line| strip_str(line).to_string().trim() != ":::");
+    Vec::from_iter(lines.chain((diagnostic.position.line > 0).then_some(""))).join("\n")
 }
 
 fn groups(diagnostic: &Diagnostic) -> Vec<Group<'_>> {

@@ -16,13 +16,19 @@ const REFRESH: Duration = Duration::from_millis(100);
 pub struct ProgressLine {
     started: Instant,
     budget: u64,
+    /// Named if it is one of several.
+    model: Option<String>,
     due: Instant,
     bar: Option<ProgressBar>,
 }
 
 impl ProgressLine {
     pub fn new(started: Instant, budget: u64) -> Self {
-        Self { started, budget, due: started + QUIET, bar: None }
+        Self { started, budget, model: None, due: started + QUIET, bar: None }
+    }
+
+    pub fn of_model(self, model: Option<String>) -> Self {
+        Self { model, ..self }
     }
 
     pub fn update(&mut self, now: Instant, property: &str, progress: &Progress) {
@@ -41,7 +47,7 @@ impl ProgressLine {
         let extent = if progress.engine == Engine::Bdd { "building diagrams".into() } else { extent.to_string() };
         self.bar.get_or_insert_with(bar).set_message(format!(
             "{}: {}{}, {} of {}, {}",
-            printable(property),
+            printable(&self.model.as_ref().map_or(property.into(), |model| format!("{model}:{property}"))),
             found.unwrap_or_default(),
             extent,
             Bytes(progress.bytes),

@@ -3,29 +3,40 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use gimlet_kernel::{Engine, Ngram, Outcome, Reduction, Report, Statement, Verdict};
+use gimlet_kernel::{Engine, Ngram, Outcome, Reduction, Statement, Verdict};
 
 use super::screen::{BAD, FAINT, GOOD, PLAIN, STRONG, Screen, UNSURE};
+use super::summary::against;
 use super::text::{listed, padded, printable, width, wrapped};
 use super::units::{Bytes, Count, Counted, Seconds};
+use crate::commands::check::ModelFindings;
+use crate::exit::Status;
+use crate::expect::Expected;
 
 /// Up to this many unreached statements are quoted; of more, only the lines are listed.
 const MAX_QUOTED: usize = 10;
 
 impl Screen {
     /// All that `gimlet check` prints. With `full`, nothing is left out for being long.
-    pub fn report(&mut self, report: &Report, trails: &[PathBuf], full: bool) -> io::Result<()> {
+    pub fn report(&mut self, found: &ModelFindings, trails: &[PathBuf], full: bool) -> io::Result<()> {
         let mut wants_space = false;
-        for outcome in &report.results {
+        for (outcome, expected) in found.results() {
             let has_details = has_details(outcome);
             if wants_space {
                 writeln!(self.out)?;
             }
-            self.outcome(outcome, full)?;
+            match (expected, outcome.verdict, &outcome.message) {
+                // Its trace would only hide those that matter.
+                (Some(Expected::Violated), Verdict::Violated(_), Some(message)) if !full => {
+                    self.verdict_against(&outcome.property, outcome.verdict, expected, &effort(outcome))?;
+                    self.fault(message, outcome.counterexample.as_ref().and_then(|found| found.culprit()))?;
+                }
+                _ => self.outcome(outcome, expected, full)?,
+            }
             wants_space = has_details;
         }
-        if report.results.len() > 1 {
-            self.totals(&report.results)?;
+        if found.report.results.len() > 1 && found.expected.iter().all(Option::is_none) {
+            self.totals(&found.report.results)?;
         }
         if !trails.is_empty() {
             writeln!(self.out)?;
@@ -38,12 +49,28 @@ impl Screen {
 
     /// `property: verdict`, with a remark beside it if there is room, and else beneath.
     pub(super) fn verdict(&mut self, property: &str, verdict: Verdict, remark: &str) -> io::Result<()> {
-        let (style, word) = match verdict {
-            Verdict::Holds => (GOOD, "holds"),
-            Verdict::Violated(_) => (BAD, "violated"),
-            Verdict::Inconclusive(_) => (UNSURE, "inconclusive"),
+        self.verdict_against(property, verdict, None, remark)
+    }
+
+    fn verdict_against(
+        &mut self,
+        property: &str,
+        verdict: Verdict,
+        expected: Option<Expected>,
+        remark: &str,
+    ) -> io::Result<()> {
+        let style = match Expected::judge(expected, verdict) {
+            Status::Success => GOOD,
+            Status::Inconclusive => UNSURE,
+            _ => BAD,
         };
-        let line = format!("{STRONG}{}:{STRONG:#} {style}{word}{style:#}", printable(property));
+        let word = match verdict {
+            Verdict::Holds => "holds",
+            Verdict::Violated(_) => "violated",
+            Verdict::Inconclusive(_) => "inconclusive",
+        };
+        let against = against(expected, verdict);
+        let line = format!("{STRONG}{}:{STRONG:#} {style}{word}{against}{style:#}", printable(property));
         let beside = format!("{line} {FAINT}({remark}){FAINT:#}");
         if width(&beside) <= self.width {
             return writeln!(self.out, "{beside}");
@@ -52,8 +79,8 @@ impl Screen {
         self.paragraph(FAINT, remark)
     }
 
-    fn outcome(&mut self, outcome: &Outcome, full: bool) -> io::Result<()> {
-        self.verdict(&outcome.property, outcome.verdict, &effort(outcome))?;
+    pub(super) fn outcome(&mut self, outcome: &Outcome, expected: Option<Expected>, full: bool) -> io::Result<()> {
+        self.verdict_against(&outcome.property, outcome.verdict, expected, &effort(outcome))?;
         match (&outcome.counterexample, &outcome.message) {
             (Some(counterexample), _) => self.counterexample(counterexample, full)?,
             (None, Some(message)) => self.paragraph(PLAIN, message)?,

@@ -24,16 +24,43 @@ const UNLIMITED: usize = usize::MAX / 2;
 
 /// Where results are written. Each module beside this one adds the methods for what it shows.
 pub struct Screen {
-    pub(super) out: BufWriter<AutoStream<StdoutLock<'static>>>,
+    pub(super) out: Sink,
     pub(super) width: usize,
     /// The model's name: lines of that file need no other address than their number.
-    model: String,
+    pub(super) model: String,
+}
+
+pub(super) enum Sink {
+    Output(BufWriter<AutoStream<StdoutLock<'static>>>),
+    Memory(Vec<u8>),
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Self::Output(output) => output.write(bytes),
+            Self::Memory(text) => text.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if let Self::Output(output) = self { output.flush() } else { Ok(()) }
+    }
 }
 
 impl Screen {
     pub fn new(model: String) -> Self {
         let width = terminal_size_of(io::stdout()).map_or(UNLIMITED, |(Width(columns), _)| columns.into());
-        Self { out: BufWriter::new(anstream::stdout().lock()), width: width.max(MIN_WIDTH), model }
+        Self { out: Sink::Output(BufWriter::new(anstream::stdout().lock())), width: width.max(MIN_WIDTH), model }
+    }
+
+    /// What `show` would write to a pipe, with its colours.
+    pub(super) fn capture(model: String, show: impl FnOnce(&mut Self) -> io::Result<()>) -> String {
+        let mut screen = Self { out: Sink::Memory(Vec::new()), width: UNLIMITED, model };
+        match (show(&mut screen), screen.out) {
+            (Ok(()), Sink::Memory(text)) => String::from_utf8_lossy(&text).into(),
+            _ => unreachable!("text can be written to memory"),
+        }
     }
 
     /// An indented paragraph.

@@ -23,6 +23,7 @@ pub struct Table {
     number: usize,
     process: usize,
     line: usize,
+    /// 0 for a transition system, where a name and a line say more than the start of a whole transition would.
     statement: usize,
     changes: usize,
 }
@@ -74,8 +75,9 @@ impl Screen {
         let mover = if sample[0].1.transition.is_some() { "transition" } else { "process" };
         table.process = table.process.max(mover.len());
         let headings = table.left_cells("step", mover, "line");
-        let statement = padded("statement", table.share(self.width).0);
-        writeln!(self.out, "{FAINT}{headings}{statement}  changes{FAINT:#}")?;
+        let statement =
+            if table.statement > 0 { padded("statement", table.share(self.width).0 + GAP) } else { "".into() };
+        writeln!(self.out, "{FAINT}{headings}{statement}changes{FAINT:#}")?;
 
         let mut previous = 0;
         for (number, step) in sample.into_iter().chain(steps) {
@@ -96,12 +98,42 @@ impl Screen {
     pub fn fit(&self, table: &mut Table, step: &Step) {
         table.process = table.process.max(width(&mover(step)));
         table.line = table.line.max(width(&self.line_of(&step.statement)));
-        table.statement = table.statement.max(width(&printable(&step.statement.text)));
+        table.statement = match step.transition {
+            Some(_) => 0,
+            None => table.statement.max(width(&printable(&step.statement.text))),
+        };
         table.changes = table.changes.max(changes(step).map(|change| width(&change) + ", ".len()).sum());
     }
 
     /// One step, and beneath it what it prints and the notes on it.
     pub fn row(&mut self, table: &Table, label: &str, step: &Step) -> io::Result<()> {
+        let left = table.left_cells(label, &mover(step), &self.line_of(&step.statement));
+        match step.transition {
+            Some(_) => self.transition_cells(table, left, step)?,
+            None => self.statement_cells(table, left, step)?,
+        }
+        if !step.chosen.is_empty() {
+            let chosen: Vec<_> = step.chosen.iter().map(|it| assignment(it, None)).collect();
+            self.beneath(table, FAINT, &format!("(chooses {})", chosen.join(", ")))?;
+        }
+        for line in step.output.lines() {
+            self.beneath(table, PLAIN, &format!("> {line}"))?;
+        }
+        step.notes.iter().try_for_each(|note| self.beneath(table, FAINT, &format!("({note})")))
+    }
+
+    fn transition_cells(&mut self, table: &Table, mut left: String, step: &Step) -> io::Result<()> {
+        if step.changes.is_empty() {
+            return writeln!(self.out, "{}", left.trim_end());
+        }
+        for line in listed(changes(step), table.share(self.width).1) {
+            writeln!(self.out, "{left}{VALUE}{line}{VALUE:#}")?;
+            left = spaces(table.margin());
+        }
+        Ok(())
+    }
+
+    fn statement_cells(&mut self, table: &Table, mut left: String, step: &Step) -> io::Result<()> {
         let (statement_width, changes_width) = table.share(self.width);
         let whole_width = statement_width + GAP + changes_width;
         let text = printable(&step.statement.text);
@@ -110,8 +142,6 @@ impl Screen {
         let (indent, mut arrow) = if fits_column { (statement_width + GAP, "") } else { (GAP, "=> ") };
         let mut changes = listed(changes(step), whole_width - indent - arrow.len()).into_iter();
 
-        let process = mover(step);
-        let mut left = table.left_cells(label, &process, &self.line_of(&step.statement));
         let mut statement = wrapped(&text, whole_width, "  ").into_iter().peekable();
         while let Some(line) = statement.next() {
             let has_room = fits_column && statement.peek().is_none() && width(&line) + GAP <= indent;
@@ -125,14 +155,7 @@ impl Screen {
             writeln!(self.out, "{}{VALUE}{arrow}{line}{VALUE:#}", spaces(table.margin() + indent))?;
             arrow = if fits_column { "" } else { "   " };
         }
-        if !step.chosen.is_empty() {
-            let chosen: Vec<_> = step.chosen.iter().map(|it| assignment(it, None)).collect();
-            self.beneath(table, FAINT, &format!("(chooses {})", chosen.join(", ")))?;
-        }
-        for line in step.output.lines() {
-            self.beneath(table, PLAIN, &format!("> {line}"))?;
-        }
-        step.notes.iter().try_for_each(|note| self.beneath(table, FAINT, &format!("({note})")))
+        Ok(())
     }
 
     fn beneath(&mut self, table: &Table, style: Style, text: &str) -> io::Result<()> {

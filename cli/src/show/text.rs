@@ -20,9 +20,9 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     safe.into()
 }
 
-/// Control characters, line separators, and the marks that reorder what follows them.
+/// Control characters, line separators, the marks that reorder what follows them, and the two that XML forbids too.
 fn is_unsafe(letter: char) -> bool {
-    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// The columns that `text` takes in a terminal.

@@ -3,8 +3,7 @@
 //! A violation counts only if its trail replays here. A proof counts only from a whole report on the same model and
 //! options, and not if any job claims a violation.
 
-use std::io::Write;
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Path};
 use std::{env, io};
 
 use clap::{Args, FromArgMatches};
@@ -14,8 +13,9 @@ use serde::Serialize;
 use super::runs::{self, Run};
 use super::{JobResult, MergeArgs, PLAN, Plan, Question};
 use crate::args::CheckArgs;
-use crate::draft::draft;
 use crate::exit::{Failure, Status, cause};
+use crate::expect::Expected;
+use crate::outputs::{self, Kind};
 use crate::show::{self, Screen};
 use crate::sources::Sources;
 
@@ -100,6 +100,8 @@ pub fn merge(args: &MergeArgs) -> Result<Status, Failure> {
         |error: io::Error| Failure::about(&args.dir, format!("cannot read the results: {}", cause(&error)));
     let runs = runs::find(&path::absolute(&args.dir).map_err(unreadable)?).map_err(unreadable)?;
     let trail = args.trail.as_ref().map(path::absolute).transpose().map_err(unreadable)?;
+    let plan_file = path::absolute(args.dir.join(PLAN)).map_err(unreadable)?;
+    let own_files = runs.iter().flat_map(Run::files).chain([plan_file]);
     // Where that folder is gone, as on another machine, the model's paths are tried from this one.
     _ = env::set_current_dir(&plan.folder);
     let check = check_args(&plan).map_err(|_| Failure::about(&args.dir.join(PLAN), "the plan is damaged"))?;
@@ -110,9 +112,18 @@ pub fn merge(args: &MergeArgs) -> Result<Status, Failure> {
         return Err(error.with_help("restore it, or plan a new swarm").into());
     }
 
-    let merged = gather(&plan, &runs, &model);
+    let mut outputs = sources.outputs();
+    outputs.spare(own_files);
+    let place = trail.map(|path| outputs.reserve(&path, Kind::Trail)).transpose()?;
+    outputs::try_standard_output().map_err(Failure::Output)?;
+
+    let mut merged = gather(&plan, &runs, &model);
     let first = merged.results.iter().find_map(|finding| finding.counterexample.as_ref());
-    let saved = trail.zip(first).map(|(path, found)| save_trail(path, found, &sources)).transpose()?;
+    let saved = place.zip(first).map(|(place, found)| place.save(&found.trail().to_bytes())).transpose();
+    let saved = saved.unwrap_or_else(|error| {
+        merged.diagnostics.push(error);
+        None
+    });
     if args.json {
         show::json(&merged)
     } else {
@@ -120,7 +131,8 @@ pub fn merge(args: &MergeArgs) -> Result<Status, Failure> {
         Screen::new(check.model.name()).swarm(&merged, saved.and(args.trail.as_deref()), args.full_trace)
     }
     .map_err(Failure::Output)?;
-    Ok(Status::of_verdicts(merged.results.iter().map(Finding::verdict)))
+    let verdicts = merged.results.iter().map(|finding| Expected::judge(None, finding.verdict()));
+    Ok(Status::worst(verdicts.chain([Status::of(&merged.diagnostics)])))
 }
 
 fn check_args(plan: &Plan) -> Result<CheckArgs, clap::Error> {
@@ -178,14 +190,4 @@ fn gather(plan: &Plan, runs: &[Run], model: &Model) -> Merged {
     }
     findings.iter_mut().for_each(|finding| finding.conclude(&results));
     Merged { schema: 1, results: findings, jobs, diagnostics }
-}
-
-fn save_trail(path: PathBuf, found: &Counterexample, sources: &Sources) -> Result<(), Failure> {
-    let write = || {
-        let (mut draft, target) = draft(&path, "trail", sources)?;
-        draft.write_all(&found.trail().to_bytes())?;
-        draft.as_file().sync_all()?;
-        draft.persist(target).map(drop).map_err(|error| error.error)
-    };
-    write().map_err(|error| Failure::about(&path, format!("cannot save a trail here: {}", cause(&error))))
 }

@@ -8,7 +8,6 @@ mod merge;
 mod plan;
 mod runs;
 
-use std::io::Write;
 use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -20,7 +19,8 @@ use serde::{Deserialize, Serialize};
 pub use self::merge::{Finding, Merged};
 use crate::args::CheckArgs;
 use crate::commands::check;
-use crate::exit::{Failure, Status, cause};
+use crate::exit::{Failure, Status};
+use crate::outputs::{Kind, Outputs};
 use crate::sources::{Input, Sources};
 
 const PLAN: &str = "plan.json";
@@ -160,19 +160,7 @@ fn read_model(args: &CheckArgs, sources: &mut Sources) -> Result<Model, Failure>
     }
 }
 
-/// The file appears whole or not at all.
-fn save(folder: &Path, name: &str, contents: &[u8]) -> Result<(), Failure> {
-    let write = || {
-        let mut draft =
-            tempfile::Builder::new().prefix(".gimlet").make_in(folder, |path| std::fs::File::create_new(path))?;
-        draft.write_all(contents)?;
-        draft.as_file().sync_all()?;
-        draft.persist(folder.join(name)).map(drop).map_err(|error| error.error)
-    };
-    write().map_err(|error| Failure::about(&folder.join(name), format!("cannot write this file: {}", cause(&error))))
-}
-
-fn save_json(folder: &Path, name: &str, value: &impl Serialize) -> Result<(), Failure> {
-    let json = serde_json::to_vec(value).map_err(|error| Failure::about(&folder.join(name), error.to_string()))?;
-    save(folder, name, &json)
+fn save_json(outputs: &mut Outputs, path: &Path, kind: Kind, value: &impl Serialize) -> Result<(), Failure> {
+    let json = serde_json::to_vec(value).map_err(|error| Failure::about(path, error.to_string()))?;
+    Ok(outputs.save(path, kind, &json)?)
 }

@@ -5,12 +5,12 @@ use std::path::{self, Path};
 use std::time::Duration;
 use std::{env, fs};
 
-use gimlet_kernel::Check;
-
-use super::{FORMAT, PLAN, Plan, PlanArgs, Question, Scheduler, runs, save, save_json};
+use super::{FORMAT, PLAN, Plan, PlanArgs, Question, Scheduler, runs, save_json};
 use crate::args::{CheckArgs, EngineName};
+use crate::commands::check::property_names;
 use crate::exit::{Failure, Status, cause};
 use crate::memory;
+use crate::outputs::Kind;
 use crate::sources::Sources;
 
 const DEFAULT_TIME: Duration = Duration::from_secs(600);
@@ -44,8 +44,9 @@ const ROTA: [&str; 8] = [
 pub fn plan(args: &PlanArgs) -> Result<Status, Failure> {
     let check = &args.check;
     require_plannable(check)?;
-    let model = super::read_model(check, &mut Sources::new(&check.model, None))?;
-    let properties = Check::new(&model, &check.options()?, [0; 0])?.properties().map(String::from).collect();
+    let mut sources = Sources::new(&check.model, None);
+    let model = super::read_model(check, &mut sources)?;
+    let properties = property_names(&model, &check.options()?)?;
     let no_place = |error: io::Error| Failure::about(&args.dir, format!("cannot plan here: {}", cause(&error)));
     let (folder, dir) = (env::current_dir().map_err(no_place)?, path::absolute(&args.dir).map_err(no_place)?);
     let arguments = check_arguments()?;
@@ -63,8 +64,10 @@ pub fn plan(args: &PlanArgs) -> Result<Status, Failure> {
         let message = format!("`{}` holds the results of another plan", args.dir.display());
         return Err(Failure::new(message, "choose another --dir, or delete this one"));
     }
-    save_json(&dir, PLAN, &plan)?;
-    save(&dir, name, script.as_bytes())?;
+    let mut outputs = sources.outputs();
+    let script_file = outputs.reserve(&dir.join(name), Kind::Plan)?;
+    save_json(&mut outputs, &dir.join(PLAN), Kind::Plan, &plan)?;
+    script_file.save(script.as_bytes())?;
     crate::show::diagnostics(model.warnings());
     io::stdout().write_all(script.as_bytes()).map_err(Failure::Output)?;
     Ok(Status::Success)
@@ -76,6 +79,8 @@ fn require_plannable(check: &CheckArgs) -> Result<(), Failure> {
     } else if check.json || check.trail.is_some() || check.trail_dir.is_some() || check.eda.eda_save.is_some() {
         let help = "the jobs save into --dir; give --json and --trail to `gimlet swarm merge`";
         Err(Failure::new("a plan takes no --json, --trail, --trail-dir or --eda-save", help))
+    } else if check.certificate.is_some() {
+        Err(Failure::new("a plan takes no --certificate, as every job would write the same file", "use `gimlet check`"))
     } else {
         Ok(())
     }

@@ -61,10 +61,13 @@ impl Run {
         if report.question == plan.question { Ok(report) } else { Err("it checked another model or options".into()) }
     }
 
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    }
+
     /// Each of its trails, replayed.
     pub fn trails(&self, model: &Model) -> impl Iterator<Item = (PathBuf, Result<Counterexample, String>)> {
-        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+        let mut paths: Vec<_> = self.files().collect();
         paths.retain(|path| path.extension().is_some_and(|extension| extension == "trail"));
         paths.sort();
         paths.into_iter().map(move |path| {

@@ -2,12 +2,15 @@
 //!
 //! After a deliberate change to the output, `INSTA_UPDATE=always cargo test -p gimlet` rewrites the snapshots.
 
+mod ci;
 mod eda;
 mod formulas;
 mod graphs;
 mod images;
 mod input;
 mod json;
+mod junit;
+mod limits;
 mod output;
 mod proofs;
 mod sandbox;
@@ -20,3 +23,5 @@ mod system;
 #[cfg(target_os = "linux")]
 mod terminal;
 mod trails;
+#[cfg(target_os = "linux")]
+mod writing;

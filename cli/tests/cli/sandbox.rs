@@ -67,6 +67,12 @@ impl Sandbox {
         Run::of(&mut self.command(arguments))
     }
 
+    /// Runs the binary from a shell that has first done `setup`.
+    #[cfg(target_os = "linux")]
+    pub fn run_after(&self, setup: &str, arguments: &str) -> Run {
+        Run::of(self.program("sh").args(["-c", &format!("{setup}; exec \"$0\" {arguments}"), GIMLET]))
+    }
+
     pub fn run_with_input(&self, arguments: &str, input: &[u8]) -> Run {
         let mut child = self.command(arguments).stdin(Stdio::piped()).spawn().unwrap();
         child.stdin.take().unwrap().write_all(input).unwrap();

@@ -9,6 +9,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
 use rustix::termios::{Winsize, tcsetwinsize};
 
+use crate::junit;
 use crate::sandbox::{Run, Sandbox, without_effort};
 
 /// A terminal of 80 columns: the end that the test reads, and the end that the program writes.
@@ -82,6 +83,30 @@ fn a_long_search_shows_progress_and_reports_on_ctrl_c() {
     let result = Run::from(child.wait_with_output().unwrap()).exits(3).first_result();
     assert_eq!(result["reason"], "interrupted");
     assert!(result["states"].as_u64().unwrap() > 0);
+}
+
+#[test]
+fn ctrl_c_ends_all_models_and_still_writes_the_report() {
+    let sandbox = Sandbox::new();
+    let (mut screen, device) = terminal();
+    let child = spawn_interruptible(sandbox.command("check dial.pml vast.pml race.pml --junit r.xml").stderr(device));
+    wait_for("vast.pml:safety", &mut screen);
+    press_ctrl_c(&child);
+    rest_of(screen);
+    Run::from(child.wait_with_output().unwrap()).exits(3).says("1 of 3 models passed");
+    let expected = ["dial.pml safety", "vast.pml safety error inconclusive", "race.pml safety error inconclusive"];
+    assert_eq!(junit::outline(&sandbox, "r.xml"), expected);
+}
+
+#[test]
+fn a_run_that_is_killed_leaves_no_green_report() {
+    let sandbox = Sandbox::new();
+    sandbox.run("check dial.pml --junit r.xml").exits(0);
+    let (mut screen, device) = terminal();
+    let mut child = sandbox.command("check vast.pml --junit r.xml").stderr(device).spawn().unwrap();
+    wait_for(" states, ", &mut screen);
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert_eq!(junit::outline(&sandbox, "r.xml"), ["vast.pml (errors) error unchecked"]);
 }
 
 #[test]

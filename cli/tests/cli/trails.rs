@@ -65,18 +65,6 @@ fn an_unusable_path_is_found_before_a_search_that_would_not_end() {
 }
 
 #[test]
-fn no_source_is_overwritten() {
-    let sandbox = Sandbox::new();
-    sandbox.write("model", "#include \"body\"\n").write("body", "init { assert(false) }").write("claim", "");
-    std::fs::hard_link(sandbox.path("model"), sandbox.path("alias")).unwrap();
-    for source in ["model", "./model", "alias", "body", "claim", "dial.pml"] {
-        let before = sandbox.read(source);
-        sandbox.run(&format!("check model --claim claim --trail {source}")).refuses("source file");
-        assert_eq!(sandbox.read(source), before);
-    }
-}
-
-#[test]
 fn only_a_new_counterexample_replaces_a_trail() {
     let sandbox = Sandbox::new();
     sandbox.write("out/bug.trail", "older");

@@ -1,7 +1,6 @@
 //! `gimlet export --to chc|smv`: writes a model as formulas for another checker, or nothing.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use gimlet_kernel::{ExportError, Model, Options};
 
@@ -9,16 +8,10 @@ use super::{abstraction, give_up, save};
 use crate::args::{ExportArgs, Format, Ignorable};
 use crate::exit::{Failure, Status};
 use crate::interrupt::Interrupt;
+use crate::outputs::Place;
 use crate::show::units::Bytes;
-use crate::sources::Sources;
 
-pub fn export(
-    args: &ExportArgs,
-    model: &Model,
-    file: Option<&Path>,
-    sources: &Sources,
-    memory: usize,
-) -> Result<Status, Failure> {
+pub fn export(args: &ExportArgs, model: &Model, file: Option<&Place>, memory: usize) -> Result<Status, Failure> {
     let mut options = Options::default();
     options.properties.clone_from(&args.properties);
     options.fair = args.fair;
@@ -33,9 +26,7 @@ pub fn export(
         false => write(model, &options, memory),
     };
     match (written, file) {
-        (Ok(text), Some(path)) => {
-            save(args, path, sources, &Interrupt::catch(), &|output| output.write_all(text.as_bytes()))
-        }
+        (Ok(text), Some(place)) => save(args, place, &Interrupt::catch(), &|output| output.write_all(text.as_bytes())),
         (Ok(text), None) => {
             let mut output = io::stdout().lock();
             output

@@ -10,11 +10,11 @@ use std::time::Instant;
 use gimlet_kernel::{Diagnostic, Exploration, GraphOptions, Model, Reason, Source, StateGraph};
 
 use crate::args::{ExportArgs, Format, Language};
-use crate::draft::draft;
-use crate::exit::{Failure, Status, cause};
+use crate::exit::{Failure, Status};
 use crate::image;
 use crate::interrupt::Interrupt;
-use crate::memory::{self, Budget};
+use crate::memory;
+use crate::outputs::{self, Kind, Place};
 use crate::show::units::{Bytes, Counted};
 use crate::show::{self, ProgressLine, graph};
 use crate::sources::{Input, Sources};
@@ -39,23 +39,24 @@ pub fn export(args: &ExportArgs, started: Instant) -> Result<Status, Failure> {
     let mut sources = Sources::new(&args.model, None);
     let model = compile(args, &mut sources)?;
     let file = args.output.as_deref().filter(|&path| path != Path::new("-"));
-    if let Some(path) = file {
-        // Now, so that a mistyped path does not cost a long search.
-        draft(path, args.to.extension(), &sources).map_err(|error| cannot_save(args, path, &error))?;
+    let kind = if is_graph { Kind::Graph(args.to.extension()) } else { Kind::Formulas };
+    let file = file.map(|path| sources.outputs().reserve(path, kind)).transpose()?;
+    if file.is_none() {
+        outputs::try_standard_output().map_err(Failure::Output)?;
     }
     // The graph lives on the heap, so the mapping serves only to learn how much can be had.
-    let Budget { memory, warning } = memory::reserve(args.memory)?;
+    let budget = memory::reserve(args.memory)?;
     let mut options = GraphOptions::default();
-    options.max_bytes = memory.len();
-    drop(memory);
-    show::diagnostics(model.warnings().iter().chain(&warning));
+    options.max_bytes = budget.memory.len();
+    show::diagnostics(model.warnings().iter().chain(&budget.warning));
+    drop(budget);
     if !is_graph {
-        return formulas::export(args, &model, file, &sources, options.max_bytes);
+        return formulas::export(args, &model, file.as_ref(), options.max_bytes);
     }
 
     let exploration = Exploration::new(&model, &options)?;
     let interrupt = Interrupt::catch();
-    let graph = explore(exploration, &interrupt, ProgressLine::new(started, options.max_bytes as u64));
+    let graph = explore(exploration, ProgressLine::new(started, options.max_bytes as u64));
     let states = Counted(graph.nodes().len() as u64, "state");
     match (graph.incomplete(), file) {
         (Some(Reason::Interrupted), _) => Ok(give_up(args, format!("interrupted after {states}"), None)),
@@ -67,7 +68,7 @@ pub fn export(args: &ExportArgs, started: Instant) -> Result<Status, Failure> {
             let cause = format!("the graph outgrows {} after {states}", Bytes(options.max_bytes as u64));
             Ok(give_up(args, cause, Some("raise --memory, or make the model smaller")))
         }
-        (None, Some(path)) => save(args, path, &sources, &interrupt, &|output| write(args, &graph, output)),
+        (None, Some(place)) => save(args, &place, &interrupt, &|output| write(args, &graph, output)),
         (None, None) => {
             // A reader may stall, and there is nothing to clear away.
             drop(interrupt);
@@ -91,8 +92,8 @@ fn compile(args: &ExportArgs, sources: &mut Sources) -> Result<Model, Failure> {
     }
 }
 
-fn explore(mut exploration: Exploration, interrupt: &Interrupt, mut progress_line: ProgressLine) -> StateGraph {
-    while exploration.run(SLICE) && !interrupt.is_requested() {
+fn explore(mut exploration: Exploration, mut progress_line: ProgressLine) -> StateGraph {
+    while exploration.run(SLICE) && !Interrupt::is_requested() {
         progress_line.update_graph(Instant::now(), &exploration);
     }
     exploration.stop(Reason::Interrupted)
@@ -104,27 +105,17 @@ fn give_up(args: &ExportArgs, cause: String, help: Option<&str>) -> Status {
     Status::Inconclusive
 }
 
-fn cannot_save(args: &ExportArgs, path: &Path, error: &io::Error) -> Failure {
-    let what = if matches!(args.to, Format::Aut | Format::Dot) { "graph" } else { "model" };
-    Failure::about(path, format!("cannot save the {what} here: {}", cause(error)))
-}
-
+/// Ctrl-C must be caught meanwhile, or it would leave the draft behind.
 fn save(
     args: &ExportArgs,
-    path: &Path,
-    sources: &Sources,
-    interrupt: &Interrupt,
+    place: &Place,
+    _: &Interrupt,
     write: &dyn Fn(&mut dyn Write) -> io::Result<()>,
 ) -> Result<Status, Failure> {
-    let saved = draft(path, args.to.extension(), sources).and_then(|(mut draft, target)| {
-        write(&mut Interruptible(draft.as_file_mut(), interrupt))?;
-        draft.as_file().sync_all()?;
-        Ok(draft.persist(target)?)
-    });
-    match saved {
-        Ok(_) => Ok(Status::Success),
-        Err(_) if interrupt.is_requested() => Ok(give_up(args, "interrupted".into(), None)),
-        Err(error) => Err(cannot_save(args, path, &error)),
+    match place.write(&|file| write(&mut Interruptible(file))) {
+        Ok(()) => Ok(Status::Success),
+        Err(_) if Interrupt::is_requested() => Ok(give_up(args, "interrupted".into(), None)),
+        Err(error) => Err(error.into()),
     }
 }
 
@@ -138,11 +129,11 @@ fn write(args: &ExportArgs, graph: &StateGraph, output: impl Write) -> io::Resul
 }
 
 /// Fails after Ctrl-C, so that the draft is removed.
-struct Interruptible<'a, W>(W, &'a Interrupt);
+struct Interruptible<W>(W);
 
-impl<W: Write> Write for Interruptible<'_, W> {
+impl<W: Write> Write for Interruptible<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.1.is_requested() { Err(io::Error::other("interrupted")) } else { self.0.write(bytes) }
+        if Interrupt::is_requested() { Err(io::Error::other("interrupted")) } else { self.0.write(bytes) }
     }
 
     fn flush(&mut self) -> io::Result<()> {
