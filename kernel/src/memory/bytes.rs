@@ -4,6 +4,7 @@
 use bytemuck::Pod;
 
 const WORD: usize = 8;
+const HAS_VECTORS: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
 /// Above this, a call out of the module is worth its price.
 const MAX_INLINE_COPY: usize = 256;
 
@@ -40,9 +41,19 @@ pub(crate) fn shift(bytes: &mut [u8], from: core::ops::Range<usize>, to: usize) 
 pub(crate) fn copy(to: &mut [u8], from: &[u8]) {
     if cfg!(target_arch = "wasm32") && to.len() == from.len() && (WORD..=MAX_INLINE_COPY).contains(&from.len()) {
         words(from.len()).for_each(|at| to[at..][..WORD].copy_from_slice(&from[at..][..WORD]));
+    } else if HAS_VECTORS && to.len() == from.len() && (16..=64).contains(&from.len()) {
+        // A call costs more than these few moves, chiefly in the registers that it takes from its caller.
+        if from.len() <= 32 { copy_ends::<16>(to, from) } else { copy_ends::<32>(to, from) }
     } else {
         to.copy_from_slice(from);
     }
+}
+
+#[inline(always)]
+fn copy_ends<const N: usize>(to: &mut [u8], from: &[u8]) {
+    let last = from.len() - N;
+    to[..N].copy_from_slice(&from[..N]);
+    to[last..][..N].copy_from_slice(&from[last..]);
 }
 
 #[inline(always)]

@@ -15,6 +15,18 @@ mod portable {
         (0..last).fold(changes(last) << (len.wrapping_neg() % 8 * 8), |all, index| all | changes(index)) != 0
     }
 
+    /// A bit for each byte that differs.
+    #[inline(always)]
+    pub(crate) fn changes(left: &[u8; 16], right: &[u8; 16]) -> u32 {
+        let half = |index: usize| {
+            let word = |bytes: &[u8; 16]| u64::from_le_bytes(bytes.as_chunks().0[index]);
+            let (changes, low) = (word(left) ^ word(right), 0x7F7F_7F7F_7F7F_7F7F);
+            // The product gathers the top bit of each byte.
+            (((((changes & low) + low) | changes) & !low).wrapping_mul(0x0002_0408_1020_4081) >> 56) as u32
+        };
+        half(0) | half(1) << 8
+    }
+
     /// A bit for each word that is `wanted` under the mask.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn matches(words: &[u32; 16], mask: u32, wanted: u32) -> u32 {
@@ -33,6 +45,12 @@ mod sse2 {
         // SAFETY: SSE2 is enabled, and these work on registers alone.
         let equal = unsafe { _mm_movemask_epi8(_mm_cmpeq_epi8(a, c)) | _mm_movemask_epi8(_mm_cmpeq_epi8(b, d)) << 16 };
         (equal.trailing_ones() as usize) < len
+    }
+
+    #[inline(always)]
+    pub(crate) fn changes(left: &[u8; 16], right: &[u8; 16]) -> u32 {
+        // SAFETY: SSE2 is enabled, and these work on registers alone.
+        0xFFFF ^ unsafe { _mm_movemask_epi8(_mm_cmpeq_epi8(bytemuck::cast(*left), bytemuck::cast(*right))) } as u32
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -58,6 +76,12 @@ mod tests {
             let mut other = [9; 32];
             other[at] = 0x89;
             assert_eq!([differ(&[9; 32], &other, len), portable::differ(&[9; 32], &other, len)], [at < len; 2]);
+        }
+        for (at, bit) in (0..16).flat_map(|at| (0..8).map(move |bit| (at, bit))) {
+            let mut other = [0xA5; 16];
+            (other[at], other[15 - at]) = (0xA5 ^ 1 << bit, 0x5A);
+            let found = [changes, portable::changes].map(|changes| changes(&[0xA5; 16], &other));
+            assert_eq!(found, [1 << at | 1 << (15 - at); 2]);
         }
         for at in 0..16 {
             let mut words = [0x8000_0017; 16];

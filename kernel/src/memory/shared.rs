@@ -53,11 +53,6 @@ impl<'a> Shared<'a> {
         (word >> if is_first { 0 } else { 32 }) as u32
     }
 
-    #[inline(always)]
-    pub fn byte(&self, address: usize) -> u8 {
-        (self.words::<1>(address)[0].to_le() >> (address % WORD * 8)) as u8
-    }
-
     /// Writes 32 bits, if the old ones are `acceptable`.
     #[inline(always)]
     pub fn replace_half(&self, address: usize, acceptable: impl Fn(u32) -> bool, new: u32) -> bool {

@@ -150,6 +150,13 @@ pub(crate) struct Transition {
     pub statement: u32,
 }
 
+impl Transition {
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn passes_quick_test(&self, state: &[u8], base: usize) -> bool {
+        state[self.offset as usize + (base & self.local as usize)].wrapping_sub(self.low) <= self.span
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Template {

@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::codes::Codes;
+use super::codes::{self, Codes, Parent};
 use super::dictionary::same;
 use super::recent::Recent;
 use super::store::{StateId, Tables};
@@ -38,6 +38,21 @@ const FAULTS: [Violation; 7] = {
 };
 
 impl Entry {
+    /// An edge with no fault, of which only the ends matter.
+    const BARE: Self = Self {
+        label: Label { choice: 0, claim: 0, actor: 0 },
+        parent: StateId::ROOT,
+        key: Key::NONE,
+        guess: StateId::ROOT,
+        tops: [NO_NODE; PARTS],
+        cost: 0,
+        takes: Takes::NONE,
+        start: 0,
+        len: 0,
+        fault: u8::MAX,
+        has_target: 1,
+    };
+
     /// What [`Store::insert_guessed`](super::store::Store::insert_guessed) needs.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn guessed(&self) -> (Key, StateId) {
@@ -167,7 +182,8 @@ impl<'a> Batch<'a> {
         (self.len, self.tops_len, self.used, self.edges, self.is_stepwise) = (0, 0, 0, 0, true);
     }
 
-    /// Clears the batch for an engine that has no use for a second edge to a state.
+    /// Clears the batch for an engine that has no use for a second edge to a state, or for more than the ends of an
+    /// edge with no fault.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn start_dropping(&mut self, recent: Recent) {
         self.clear();
@@ -190,16 +206,23 @@ impl<'a> Batch<'a> {
     #[cfg_attr(not(built_small), inline(always))]
     #[cfg_attr(built_small, inline(never), optimize(speed))]
     pub fn push(&mut self, tables: &mut impl Tables, like: (StateId, &Unfolded), edge: &Edge, target: Option<&[u8]>) {
-        let ((parent, like), state, buffer) = (like, target.unwrap_or_default(), &mut self.bytes[self.used..]);
-        bytes::copy(&mut buffer[..state.len()], state);
+        let ((parent, like), state) = (like, target.unwrap_or_default());
         self.edges += 1;
         self.is_stepwise &= edge.cost == 1 || edge.fault.is_some() || parent == StateId::ROOT;
-        if edge.fault.is_none() && target.is_some() && self.recent.repeats(self.recent_table, buffer, state.len()) {
+        let (packed, may_drop) = (tables.pack(self.code_table, state), edge.fault.is_none() && target.is_some());
+        let repeats = |key: Key| key != Key::NONE && Recent::repeats_key(self.recent_table, key, key.hash());
+        if may_drop && self.recent.has_keys() && packed.is_some_and(repeats) {
+            return;
+        }
+        let buffer = &mut self.bytes[self.used..];
+        bytes::copy(&mut buffer[..state.len()], state);
+        if may_drop && packed.is_none() && self.recent.repeats(self.recent_table, buffer, state.len()) {
             return;
         }
         let (mut key, mut tops, mut kept) = (Key::NONE, [NO_NODE; PARTS], state.len());
-        if let Some(packed) = tables.pack(self.code_table, state) {
+        if let Some(packed) = packed {
             key = packed;
+            tables.prefetch_bucket(&tables.store().index, key.hash());
         } else if state.len() <= self.max_whole_len {
             key = if target.is_some() { Key::whole(buffer, state.len()) } else { Key::NONE };
         } else if let Some(Folded { parts, top_len, end }) = like.fold(buffer, state.len(), |node| tables.number(node))
@@ -212,6 +235,41 @@ impl<'a> Batch<'a> {
             }
             (tops, kept) = (like.tops, end);
         }
+        self.write(parent, edge, target.map(<[u8]>::len), (key, tops));
+        (self.len, self.used) = (self.len + 1, self.used + kept);
+    }
+
+    /// [`Self::push`] for an edge with no fault from a packed state. It does nothing, and says so, unless that is easy.
+    #[inline(always)]
+    pub fn push_packed(
+        &mut self,
+        tables: &impl Tables,
+        (id, parent): (StateId, &Parent),
+        edge: &Edge,
+        target: &[u8],
+    ) -> bool {
+        let Some(key) = parent.key_of(tables.code_table(self.code_table), target) else { return false };
+        self.edges += 1;
+        self.is_stepwise &= edge.cost == 1;
+        let (hash, len) = (key.hash(), target.len());
+        tables.prefetch_bucket(&tables.store().index, hash);
+        bytes::copy(&mut self.bytes[self.used..][..len], target);
+        if self.recent.has_keys() {
+            let start = self.used as u32;
+            self.entries[self.len] = Entry { parent: id, key, start, len: len as u32, ..Entry::BARE };
+            // A branch on whether it is dropped would be mispredicted, and wait for the table.
+            let is_kept = usize::from(!Recent::repeats_key(self.recent_table, key, hash));
+            (self.len, self.used) = (self.len + is_kept, self.used + is_kept * len);
+        } else {
+            self.write(id, edge, Some(len), (key, [NO_NODE; PARTS]));
+            (self.len, self.used) = (self.len + 1, self.used + len);
+        }
+        true
+    }
+
+    /// Records an edge whose target, of this length, is at the start of the unused bytes.
+    #[inline(always)]
+    fn write(&mut self, parent: StateId, edge: &Edge, len: Option<usize>, (key, tops): (Key, [u32; PARTS])) {
         self.entries[self.len] = Entry {
             label: edge.label(),
             parent,
@@ -221,12 +279,10 @@ impl<'a> Batch<'a> {
             cost: if parent == StateId::ROOT { 0 } else { edge.cost },
             takes: Takes::of(edge),
             start: self.used as u32,
-            len: state.len() as u32,
+            len: len.unwrap_or(0) as u32,
             fault: edge.fault.map_or(u8::MAX, |fault| fault.violation as u8),
-            has_target: target.is_some().into(),
+            has_target: len.is_some().into(),
         };
-        self.len += 1;
-        self.used += kept;
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -241,21 +297,7 @@ impl<'a> Batch<'a> {
     #[cfg_attr(built_small, optimize(speed))]
     pub fn resolve(&mut self, tables: &mut impl Tables) {
         self.number_tops(tables);
-        let (entries, store) = (&mut self.entries[..self.len], tables.store());
-        for entry in entries.iter_mut() {
-            let tops = entry.tops;
-            if (tops[0] | tops[1] | tops[2]) != NO_NODE {
-                entry.key = Key::of_tops(tops);
-            }
-            tables.prefetch_bucket(&store.index, { entry.key }.hash());
-        }
-        if store.len() > 0 {
-            for entry in entries {
-                let guess = tables.guess(&store.index, { entry.key }.hash());
-                entry.guess = guess.map_or(StateId::ROOT, StateId);
-                tables.prefetch(&store.records.block, store.records.key_offset(guess.unwrap_or(0)));
-            }
-        }
+        guess_records(&mut self.entries[..self.len], tables);
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -284,5 +326,26 @@ impl<'a> Batch<'a> {
     pub fn spare(&mut self) -> &mut [u8] {
         self.clear();
         self.bytes
+    }
+}
+
+/// A function of its own, so that the compiler knows that writing an entry changes nothing in the tables.
+#[cfg_attr(not(target_os = "none"), inline(never))]
+#[cfg_attr(built_small, optimize(speed))]
+fn guess_records(entries: &mut [Entry], tables: &impl Tables) {
+    let store = tables.store();
+    for entry in entries.iter_mut().filter(|entry| !(codes::IS_BUILT && { entry.key }.is_packed())) {
+        let tops = entry.tops;
+        if (tops[0] | tops[1] | tops[2]) != NO_NODE {
+            entry.key = Key::of_tops(tops);
+        }
+        tables.prefetch_bucket(&store.index, { entry.key }.hash());
+    }
+    if store.len() > 0 {
+        for entry in entries {
+            let guess = tables.guess(&store.index, { entry.key }.hash());
+            entry.guess = guess.map_or(StateId::ROOT, StateId);
+            tables.prefetch(&store.records.block, store.records.key_offset(guess.unwrap_or(0)));
+        }
     }
 }

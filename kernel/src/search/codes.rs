@@ -5,7 +5,7 @@
 //! the bits are spent, a value that would need another is refused for ever, and states that have it go into trees.
 
 use super::tree::Key;
-use crate::memory::{Block, Full, Workspace, bytes};
+use crate::memory::{Block, Full, Workspace, bytes, scan};
 
 /// Firmware has neither the memory for the table nor flash to spare.
 pub(super) const IS_BUILT: bool = cfg!(feature = "alloc");
@@ -23,20 +23,38 @@ type Entry = [u64; 2];
 const ENTRY: usize = size_of::<Entry>();
 /// The entries from one column to the next. Were it a power of two, all columns would contend for a few lines of cache.
 const STRIDE: usize = VALUES + 20;
+const TABLE_LEN: usize = COLUMNS * STRIDE * ENTRY;
 
-/// The legend has for each bit of a key its column and its weight there, for each column how many values it knows, and
-/// then each column's values.
-const COUNTS: usize = 2 * u128::BITS as usize;
+/// The legend has for each bit of a key its offset in [`WEIGHTS`], for each column how many values it knows, and then
+/// each column's values.
+const COUNTS: usize = size_of::<u16>() * u128::BITS as usize;
 const LISTS: usize = COUNTS + VALUES;
 const LEGEND_LEN: usize = LISTS + COLUMNS * VALUES;
+pub(super) type Legend = [u8; LEGEND_LEN];
+/// The length is the last column, so that the others are numbered as the bytes are.
+const LENGTH: usize = MAX_LEN;
+
+/// Every row of columns in which one has one bit, and the rest are zero, starts somewhere in here.
+static WEIGHTS: [u8; 512 + COLUMNS] = {
+    let (mut rows, mut bit) = ([0; _], 0);
+    while bit < u8::BITS {
+        rows[weight_offset(0, bit)] = 1 << bit;
+        bit += 1;
+    }
+    rows
+};
+
+const fn weight_offset(column: usize, bit: u32) -> usize {
+    (bit as usize + 1) * COLUMNS - column
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Codes {
     is_on: bool,
     /// One page, so its bytes are contiguous from this address.
     legend: Block,
-    pub address: usize,
-    /// The columns in use, of which the first is the length, and the bits granted.
+    address: usize,
+    /// The columns in use, the length among them, and the bits granted.
     columns: u8,
     bits: u8,
 }
@@ -48,10 +66,62 @@ pub(super) enum Packed {
     Never,
 }
 
+#[derive(Clone, Copy)]
+struct Table<'a>(&'a [[[u8; ENTRY]; STRIDE]; COLUMNS]);
+
+impl<'a> Table<'a> {
+    #[inline(always)]
+    fn of(bytes: &'a [u8]) -> Option<Self> {
+        bytes.first_chunk::<TABLE_LEN>()?.as_chunks().0.as_chunks().0.first_chunk().map(Self)
+    }
+
+    #[inline(always)]
+    fn entry(self, column: usize, value: u8) -> Entry {
+        bytemuck::cast(self.0[column][usize::from(value)])
+    }
+}
+
+/// A packed state. The key of a successor of its length differs only in the columns that changed.
+#[derive(Clone, Copy)]
+pub(super) struct Parent<'a> {
+    key: Key,
+    state: &'a [u8],
+}
+
+impl<'a> Parent<'a> {
+    #[inline(always)]
+    pub fn new(key: Key, state: &'a [u8]) -> Option<Self> {
+        (IS_BUILT && key.is_packed() && state.len() >= 16).then_some(Self { key, state })
+    }
+
+    /// `None` if that takes [`Codes::pack`].
+    #[inline(always)]
+    pub fn key_of(&self, table: &[u8], successor: &[u8]) -> Option<Key> {
+        let (Self { key: Key([mut low, mut high]), state }, table, len) = (*self, Table::of(table)?, successor.len());
+        if len != state.len() || !(16..=MAX_LEN).contains(&len) {
+            return None;
+        }
+        let at = |at: usize| u64::from(scan::changes(&bytes::read(state, at), &bytes::read(successor, at))) << at;
+        let mut changes = at(0) | at(len - 16) | if len > 32 { at(16) } else { 0 };
+        let mut update = || {
+            // With none left it does the last column, perhaps again, which changes nothing.
+            let at = (changes | 1 << (len - 1)).trailing_zeros() as usize;
+            let (old, new) = (table.entry(at, state[at]), table.entry(at, successor[at]));
+            (low, high) = (low & !old[0] | new[0], high & !old[1] | new[1]);
+            changes &= changes.wrapping_sub(1);
+            changes != 0
+        };
+        // The processor cannot predict how many there are, so the usual few are done regardless.
+        _ = (update(), update());
+        while update() {}
+        (high >> 63 == 0).then_some(Key([low, high]))
+    }
+}
+
 impl Codes {
     /// The contiguous memory that packing needs. Only a large budget can spare it.
     pub fn table_len(budget: usize) -> usize {
-        if IS_BUILT && budget >= 1 << 25 { COLUMNS * STRIDE * ENTRY } else { 0 }
+        if IS_BUILT && budget >= 1 << 25 { TABLE_LEN } else { 0 }
     }
 
     /// For an empty store, which is then the only one that may use the table.
@@ -66,19 +136,22 @@ impl Codes {
         }
     }
 
+    /// What [`unpack`] reads, once a state has been packed.
+    #[inline(always)]
+    pub fn legend<'w>(&self, workspace: &'w Workspace) -> Option<&'w Legend> {
+        (IS_BUILT && self.columns > 0).then(|| workspace.bytes(self.address, LEGEND_LEN).first_chunk())?
+    }
+
     #[inline(always)]
     pub fn pack(&self, table: &[u8], state: &[u8]) -> Packed {
-        if !(IS_BUILT && self.is_on && (MIN_LEN..=MAX_LEN).contains(&state.len())) {
-            return Packed::Never;
-        }
+        let is_fit = IS_BUILT && self.is_on && (MIN_LEN..=MAX_LEN).contains(&state.len());
+        let Some(table) = Table::of(table).filter(|_| is_fit) else { return Packed::Never };
         if state.len() >= usize::from(self.columns) {
             return Packed::Unknown;
         }
-        let columns = table.as_chunks::<{ STRIDE * ENTRY }>().0;
-        let entry = |column: &[u8; STRIDE * ENTRY], value: u8| bytes::read::<Entry>(column, usize::from(value) * ENTRY);
-        let [mut low, mut high] = entry(&columns[0], state.len() as u8);
-        for (column, &value) in columns[1..].iter().zip(state) {
-            let bits = entry(column, value);
+        let [mut low, mut high] = table.entry(LENGTH, state.len() as u8);
+        for (column, &value) in state.iter().enumerate() {
+            let bits = table.entry(column, value);
             (low, high) = (low | bits[0], high | bits[1]);
         }
         match (high >> 63, low & 1) {
@@ -95,9 +168,10 @@ impl Codes {
         self.address = self.legend.address(workspace, 0);
         let legend = workspace.bytes_mut(self.address, LEGEND_LEN);
         let unknown = [0, 1 << (UNKNOWN - 64)];
-        for (column, &value) in [state.len() as u8].iter().chain(state).enumerate() {
+        for (rank, &value) in [state.len() as u8].iter().chain(state).enumerate() {
+            let column = rank.checked_sub(1).unwrap_or(LENGTH);
             let entries = &mut table.as_chunks_mut::<ENTRY>().0[column * STRIDE..][..VALUES];
-            if column == usize::from(self.columns) {
+            if rank == usize::from(self.columns) {
                 entries.fill(bytemuck::cast::<Entry, _>(unknown));
                 (legend[COUNTS + column], self.columns) = (0, self.columns + 1);
             }
@@ -111,9 +185,10 @@ impl Codes {
                 *entry = bytemuck::cast::<Entry, _>([1, unknown[1]]);
                 continue;
             } else if number.is_power_of_two() {
-                (legend[2 * bit], legend[2 * bit + 1], self.bits) = (column as u8, number, self.bits + 1);
+                legend.as_chunks_mut().0[bit] = (weight_offset(column, number.ilog2()) as u16).to_le_bytes();
+                self.bits += 1;
             }
-            let is_set = |&bit: &usize| usize::from(legend[2 * bit]) == column && legend[2 * bit + 1] & number != 0;
+            let is_set = |&bit: &usize| weights(legend, bit)[column] & number != 0;
             let granted = FIRST_BIT as usize..FIRST_BIT as usize + usize::from(self.bits);
             let bits = granted.filter(is_set).fold(0u128, |bits, bit| bits | 1 << bit);
             *entry = bytemuck::cast([bits as u64, (bits >> 64) as u64]);
@@ -125,21 +200,33 @@ impl Codes {
     }
 }
 
-/// Writes out the state of a packed key and returns its length. `legend` reads a byte of the legend.
+/// What a bit of a key adds to the number in each column.
 #[inline(always)]
-pub(super) fn unpack(Key([low, high]): Key, buffer: &mut [u8], legend: impl Fn(usize) -> u8) -> usize {
-    let mut numbers = [0u8; COLUMNS.next_power_of_two()];
+fn weights(legend: &[u8], bit: usize) -> &'static [u8] {
+    &WEIGHTS[usize::from(u16::from_le_bytes(legend.as_chunks().0[bit])) % 512..][..COLUMNS]
+}
+
+/// Writes out the state of a packed key, and a few bytes of padding, and returns its length.
+#[inline(always)]
+pub(super) fn unpack(Key([low, high]): Key, buffer: &mut [u8], legend: &Legend) -> usize {
+    const GROUP: usize = 8;
+    // Whole rows are gathered in registers: setting a byte in memory would wait for the last that was set.
+    let mut numbers = [0u64; COLUMNS / 8];
     for (first, mut bits) in [(0, low & !Key::PACKED), (64, high)] {
         while bits != 0 {
-            let at = 2 * (first + bits.trailing_zeros() as usize);
-            numbers[usize::from(legend(at)) % numbers.len()] |= legend(at + 1);
+            let weights = weights(legend, first + bits.trailing_zeros() as usize);
+            (0..numbers.len()).for_each(|word| numbers[word] |= bytes::read::<u64>(weights, 8 * word));
             bits &= bits - 1;
         }
     }
-    let value = |column: usize| legend(LISTS + column % COLUMNS * VALUES + usize::from(numbers[column % COLUMNS]));
-    let len = usize::from(value(0));
-    for (column, byte) in (1..COLUMNS).zip(&mut buffer[..len]) {
-        *byte = value(column);
+    let numbers: [u8; COLUMNS] = bytemuck::cast(numbers);
+    let lists = legend[LISTS..].as_chunks::<VALUES>().0;
+    let len = usize::from(lists[LENGTH][usize::from(numbers[LENGTH])]);
+    let groups = lists.as_chunks::<GROUP>().0.iter().zip(numbers.as_chunks::<GROUP>().0);
+    for (bytes, (lists, numbers)) in
+        buffer[..len.next_multiple_of(GROUP)].as_chunks_mut::<GROUP>().0.iter_mut().zip(groups)
+    {
+        (0..GROUP).for_each(|at| bytes[at] = lists[at][usize::from(numbers[at])]);
     }
     len
 }

@@ -3,6 +3,7 @@
 use core::ops::ControlFlow;
 
 use super::batch::Batch;
+use super::codes::{self, Parent};
 use super::store::{Owned, StateId, Store, Tables};
 use super::tree::Unfolded;
 use crate::memory::{Full, Workspace};
@@ -86,14 +87,40 @@ impl Expansion {
         let selective = cursor.is_selective() && state.is_some_and(|state| !system.is_transient(state));
         let idle = selective.then_some(cursor.idle);
         let before = batch.edges;
-        let end = system.edges(state, cursor, scratch, &mut |edge, target| {
-            *spent += fuel(edge, target);
-            if idle.as_ref().is_some_and(|idle| edge.label().moves_system() && idle.contains(edge.actor as u8)) {
-                return ControlFlow::Continue(());
-            }
-            batch.push(tables, (*parent, &unfolded), edge, target);
-            if batch.has_room() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        });
+        let (like, flow) =
+            (
+                (*parent, &unfolded),
+                |batch: &Batch| if batch.has_room() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) },
+            );
+        let packed =
+            state.filter(|_| codes::IS_BUILT && !selective).and_then(|state| Parent::new(tables.key(*parent), state));
+        let end = if let Some(packed) = packed {
+            // All that it needs is behind one pointer.
+            let mut pusher = Pusher { batch: &mut *batch, tables: &mut *tables, like, packed, spent: 0 };
+            let end = system.edges(state, cursor, scratch, &mut |edge, target| {
+                let Pusher { batch, tables, like, packed, spent } = &mut pusher;
+                match target {
+                    Some(target)
+                        if edge.fault.is_none() && batch.push_packed(*tables, (like.0, packed), edge, target) =>
+                    {
+                        *spent += fuel(edge, None)
+                    }
+                    _ => pusher.push(edge, target),
+                }
+                flow(pusher.batch)
+            });
+            *spent += pusher.spent;
+            end
+        } else {
+            system.edges(state, cursor, scratch, &mut |edge, target| {
+                *spent += fuel(edge, target);
+                if idle.as_ref().is_some_and(|idle| edge.label().moves_system() && idle.contains(edge.actor as u8)) {
+                    return ControlFlow::Continue(());
+                }
+                batch.push(tables, like, edge, target);
+                flow(batch)
+            })
+        };
         *spent += u64::from(core::mem::take(&mut cursor.wasted));
         *any_edge |= batch.edges > before;
         let Some(state) = state else { return finish(end, tally) };
@@ -101,6 +128,24 @@ impl Expansion {
         tally.transitions += (batch.edges - before) as u64;
         let stuck = end == Enumeration::Complete && !*any_edge && (!selective || has_ended(system, state, scratch));
         if stuck && !system.is_valid_end(state, scratch) { Expanded::Deadlock } else { finish(end, tally) }
+    }
+}
+
+/// Adds the edges of a packed state to a batch.
+struct Pusher<'a, 'b, T> {
+    batch: &'a mut Batch<'b>,
+    tables: &'a mut T,
+    like: (StateId, &'a Unfolded<'a>),
+    packed: Parent<'a>,
+    spent: u64,
+}
+
+impl<T: Tables> Pusher<'_, '_, T> {
+    #[cold]
+    #[inline(never)]
+    fn push(&mut self, edge: &Edge, target: Option<&[u8]>) {
+        self.spent += fuel(edge, target);
+        self.batch.push(self.tables, self.like, edge, target);
     }
 }
 

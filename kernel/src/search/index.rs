@@ -17,8 +17,6 @@ const CHUNK: usize = 2048;
 /// The rows that one step of growth enters, and how many of their slots it fetches at once.
 const ROWS: u32 = 256;
 pub(super) const AHEAD: usize = 32;
-/// Below this many slots, rebuilding seldom matters more than memory.
-const SMALL: usize = 1 << 20;
 
 #[derive(Debug, Default)]
 pub(super) struct Index {
@@ -85,7 +83,7 @@ impl Index {
     fn enlarge(&mut self, workspace: &mut Workspace, rows: u32, row_len: usize) {
         let wanted = match self.slots {
             0 => CHUNK.min(workspace.page_len() / SLOT),
-            slots => slots + if slots < SMALL { slots } else { slots / 2 },
+            slots => slots.saturating_mul(2),
         };
         // The rows that the slots will point to need room too.
         let bytes = workspace.free() as u64 + u64::from(rows) * row_len as u64 + self.bytes() as u64;

@@ -1,12 +1,18 @@
-//! The states that a breadth-first search generated lately, kept whole in a table that fits the processor's cache.
+//! The states that a breadth-first search generated lately, kept whole or as packed keys in a table that fits the
+//! processor's cache.
 //!
 //! Two independent steps lead to one state in either order, and the search meets both orders close together. The second
 //! is dropped here, before it costs a compression or a lookup in the store. Bytes decide equality.
 
-use super::tree::{NODE_LEN, hash_node, read_node, read_start};
+use super::codes;
+use super::tree::{Key, NODE_LEN, hash_node, read_node, read_start};
 use crate::memory::{bytes, scan};
 
+const MAX_LEN: usize = 1 << 19;
 const TAG_LEN: usize = size_of::<u32>();
+/// The slots for packed keys, which a large table has at its end.
+const KEYS: usize = 1 << 11;
+const KEYS_LEN: usize = KEYS * size_of::<Key>();
 /// The edges between reviews of whether it pays.
 const PERIOD: u32 = 1 << 15;
 /// It pays if it drops one edge in so many. Otherwise it rests for so many periods.
@@ -22,12 +28,14 @@ pub(super) struct Recent {
     edges: u32,
     dropped: u32,
     resting: u32,
+    /// Whether the slots for keys have been cleared. They cost too little to need a rest.
+    has_keys: bool,
 }
 
 impl Recent {
     pub fn table_len(budget: usize) -> usize {
         // Only processors with caches have megabytes.
-        if budget < 1 << 22 { 0 } else { (budget / 64).min(1 << 19) }
+        if budget < 1 << 22 { 0 } else { (budget / 64).min(MAX_LEN) }
     }
 
     /// Call it after each batch, with its edges and the length of its longest state.
@@ -41,6 +49,15 @@ impl Recent {
 
     #[cold]
     fn adjust(&mut self, table: &mut [u8], state_len: usize) {
+        let (table, keys) = table.split_at_mut(if codes::IS_BUILT && table.len() == MAX_LEN {
+            MAX_LEN - KEYS_LEN
+        } else {
+            table.len()
+        });
+        if !self.has_keys && !keys.is_empty() {
+            keys.fill(0);
+            self.has_keys = true;
+        }
         let slot_len = (state_len + 1).next_multiple_of(NODE_LEN);
         let has_paid = self.dropped * WORTHWHILE >= self.edges;
         (self.edges, self.dropped, self.resting) = (0, 0, self.resting.saturating_sub(1));
@@ -50,6 +67,19 @@ impl Recent {
         } else if self.resting == 0 && !has_paid {
             (self.slots, self.resting) = (0, REST);
         }
+    }
+
+    #[inline(always)]
+    pub fn has_keys(&self) -> bool {
+        codes::IS_BUILT && self.has_keys
+    }
+
+    /// Whether the packed key was in a table that [has keys](Self::has_keys). From now on it is.
+    #[inline(always)]
+    pub fn repeats_key(table: &mut [u8], key: Key, hash: u64) -> bool {
+        let Some(keys) = table.last_chunk_mut::<KEYS_LEN>() else { return false };
+        let slot = &mut keys.as_chunks_mut::<{ size_of::<Key>() }>().0[(hash >> (u64::BITS - KEYS.ilog2())) as usize];
+        bytemuck::cast::<_, Key>(core::mem::replace(slot, bytemuck::cast(key))) == key
     }
 
     /// Whether the state in `buffer[..len]`, which is padded by a node, was here. From now on it is.

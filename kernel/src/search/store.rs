@@ -165,7 +165,7 @@ impl Store {
     #[cfg_attr(built_small, optimize(speed))]
     pub fn unfold<'b>(&self, workspace: &Workspace, id: StateId, buffer: &'b mut [u8]) -> Unfolded<'b> {
         let node = |number| self.dictionary.get(workspace, number);
-        Unfolded::new(self.records.key(workspace, id.0), buffer, node, |at| workspace.read(self.codes.address + at))
+        Unfolded::new(self.records.key(workspace, id.0), buffer, node, self.codes.legend(workspace))
     }
 
     /// Copies the state into `buffer`, which is of [`buffer_len`](super::tree::buffer_len). [`StateId::ROOT`] has none.
@@ -263,6 +263,7 @@ impl Store {
 /// What a batch needs of a store, whether one thread owns it or several share it.
 pub(super) trait Tables {
     fn store(&self) -> &Store;
+    fn key(&self, id: StateId) -> Key;
     fn is_gap(&self, id: StateId) -> bool;
     fn unfold<'b>(&self, id: StateId, buffer: &'b mut [u8]) -> Unfolded<'b>;
     fn node(&self, number: u32) -> Node;
@@ -270,6 +271,8 @@ pub(super) trait Tables {
     fn number(&mut self, node: Node) -> Option<u32>;
     /// `None` if the state is never packed, and [`Key::NONE`] if it cannot be now. `table` is the batch's.
     fn pack(&mut self, table: &mut [u8], state: &[u8]) -> Option<Key>;
+    /// The table that packs this store's states, given the batch's.
+    fn code_table<'t>(&'t self, table: &'t [u8]) -> &'t [u8];
     /// See [`Index::guess`].
     fn guess(&self, index: &Index, hash: u64) -> Option<u32>;
     fn prefetch(&self, block: &Block, offset: usize);
@@ -288,6 +291,16 @@ impl Tables for Owned<'_, '_> {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn store(&self) -> &Store {
         self.0
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn key(&self, id: StateId) -> Key {
+        self.0.records.key(self.1, id.0)
+    }
+
+    #[inline(always)]
+    fn code_table<'t>(&'t self, table: &'t [u8]) -> &'t [u8] {
+        table
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]

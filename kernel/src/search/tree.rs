@@ -9,7 +9,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::codes;
+use super::codes::{self, Legend};
 use crate::memory::{bytes, scan};
 
 pub(super) const PARTS: usize = 3;
@@ -35,6 +35,11 @@ impl Key {
     /// Of no state. A state gets it when the dictionary lacks one of its nodes and cannot add it.
     pub const NONE: Self = Self([0xFC, 0]);
     pub const PACKED: u64 = 2;
+
+    #[inline(always)]
+    pub fn is_packed(self) -> bool {
+        self.0[0] & 3 == Self::PACKED
+    }
 
     /// The longest state that is its own key. Where states can be long, a few short ones must not widen every key.
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -197,16 +202,14 @@ pub(super) struct Unfolded<'a> {
 
 impl<'a> Unfolded<'a> {
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn new(key: Key, buffer: &'a mut [u8], node: impl Fn(u32) -> Node, legend: impl Fn(usize) -> u8) -> Self {
+    pub fn new(key: Key, buffer: &'a mut [u8], node: impl Fn(u32) -> Node, legend: Option<&Legend>) -> Self {
         let Some(tops) = key.tops() else {
             let Key([low, high]) = key;
-            let len = if codes::IS_BUILT && low & Key::PACKED != 0 {
-                codes::unpack(key, buffer, legend)
-            } else {
-                write_node(buffer, 0, [low >> 8 | high << 56, high >> 8, 0, 0]);
-                usize::from(low as u8 >> 2)
-            };
-            return Self { buffer, len, ..Self::default() };
+            if let Some(legend) = legend.filter(|_| key.is_packed()) {
+                return Self { len: codes::unpack(key, buffer, legend), buffer, ..Self::default() };
+            }
+            write_node(buffer, 0, [low >> 8 | high << 56, high >> 8, 0, 0]);
+            return Self { buffer, len: usize::from(low as u8 >> 2), ..Self::default() };
         };
         let shape = Shape::of((node(tops[0])[3] >> 32) as usize);
         for (part, &top) in tops.iter().enumerate() {
@@ -329,7 +332,7 @@ mod tests {
             let (nodes, mut buffer) = (&mut Vec::new(), vec![0x55; buffer_len(len)]);
             let state: Vec<u8> = (0..len).map(|at| (at * at % 251) as u8).collect();
             let key = fold(&Unfolded::default(), &state, nodes, &mut 0);
-            let parent = Unfolded::new(key, &mut buffer, |number| nodes[number as usize], |_| 0);
+            let parent = Unfolded::new(key, &mut buffer, |number| nodes[number as usize], None);
             assert_eq!(parent.state(), state);
             assert_eq!(fold(&parent, &state, nodes, &mut 0), key);
             for at in (0..len).step_by(1 + len / 40).chain(len.checked_sub(1)) {
@@ -340,7 +343,7 @@ mod tests {
                 assert_eq!(changed, fold(&Unfolded::default(), &successor, nodes, &mut 0));
                 let mut buffer = vec![0; buffer_len(len)];
                 assert_eq!(
-                    Unfolded::new(changed, &mut buffer, |number| nodes[number as usize], |_| 0).state(),
+                    Unfolded::new(changed, &mut buffer, |number| nodes[number as usize], None).state(),
                     successor
                 );
             }

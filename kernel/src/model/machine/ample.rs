@@ -45,6 +45,16 @@ impl Runner<'_, '_> {
         (self.restless, self.touched) = (if is_full { 0 } else { u64::MAX }, 0);
     }
 
+    /// Whether it is plain that [`Self::merged_step`] has none, once the only process to move has come to `location`.
+    #[inline(always)]
+    pub fn rests_at(&self, location: u32) -> bool {
+        let reduction = &self.machine.reduction;
+        !reduction.reorders
+            || (self.restless | self.touched == 0
+                && self.process_count() <= u64::BITS as usize
+                && !reduction.places[location as usize].has_safe_option)
+    }
+
     /// The safe step with which an edge goes on, after `last` has given up control.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn merged_step(&mut self, last: u8, edge: &mut Edge) -> Option<Choice> {

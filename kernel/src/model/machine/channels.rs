@@ -6,7 +6,7 @@ use super::event::{CAN_OBSERVE, Error, Event, Failure};
 use super::execute::{Exit, Process};
 use super::runner::{Runner, value, word};
 use crate::memory::bytes;
-use crate::model::program::{Cell, Channel, Kind, NONE, Pattern};
+use crate::model::program::{Cell, Channel, FieldTest, Kind, NONE, Pattern};
 use crate::model::reduction::{Direction, bit};
 
 /// A channel that exists in the state.
@@ -71,7 +71,7 @@ impl<'a> Runner<'a, '_> {
 
     /// Sends the `values` on the stack to a channel with room. True if it is a rendezvous: the message is then only on
     /// offer, and the state is unchanged.
-    #[inline]
+    #[cfg_attr(not(target_os = "none"), inline(never))]
     #[cfg_attr(built_small, optimize(speed))]
     pub fn send(&mut self, number: i32, values: Range<usize>, sorted: bool, address: usize) -> Result<bool, Error> {
         let queue = self.channel(number)?;
@@ -95,14 +95,7 @@ impl<'a> Runner<'a, '_> {
         if len == queue.shape.capacity as usize {
             return Err(Error::Malformed);
         }
-        let mut position = len;
-        if sorted {
-            let given = self.stack[values.clone()].iter().map(|&word| value(word));
-            let is_greater =
-                |&at: &usize| fields.iter().map(|field| queue.field(self.state, at, field)).gt(given.clone());
-            position = (0..len).find(is_greater).unwrap_or(len);
-            bytes::shift(self.state, queue.slot(position)..queue.slot(len), queue.slot(position + 1));
-        }
+        let position = if sorted { self.make_room(queue, fields, values.clone()) } else { len };
         let slot = queue.slot(position);
         for (field, &word) in fields.iter().zip(self.message.iter()) {
             field.width.write(self.state, slot + field.offset as usize, value(word));
@@ -117,6 +110,16 @@ impl<'a> Runner<'a, '_> {
         Ok(false)
     }
 
+    /// Frees the slot where a sorted send puts these values.
+    #[cold]
+    fn make_room(&mut self, queue: Queue, fields: &[Cell], values: Range<usize>) -> usize {
+        let (len, given) = (queue.len(self.state), self.stack[values].iter().map(|&word| value(word)));
+        let is_greater = |&at: &usize| fields.iter().map(|field| queue.field(self.state, at, field)).gt(given.clone());
+        let position = (0..len).find(is_greater).unwrap_or(len);
+        bytes::shift(self.state, queue.slot(position)..queue.slot(len), queue.slot(position + 1));
+        position
+    }
+
     /// While a message is on offer, it is the only one that can be received. Polls still see the others.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn available(&self, number: i32, queue: Queue, keeps: bool) -> Result<usize, Error> {
@@ -128,13 +131,13 @@ impl<'a> Runner<'a, '_> {
         }
     }
 
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn has_message(&self, number: i32, keeps: bool) -> Result<bool, Error> {
         Ok(self.available(number, self.channel(number)?, keeps)? > 0)
     }
 
     /// Whether a message matches the pattern, whose popped values start at `top`. With `take`, receives it.
-    #[inline]
-    #[cfg_attr(built_small, optimize(speed))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn receive(
         &mut self,
         number: i32,
@@ -148,45 +151,64 @@ impl<'a> Runner<'a, '_> {
         if available == 0 {
             return Ok(false);
         }
-        let fields = &self.program.cells[queue.shape.fields.range()];
-        let wrong_count = Error::FieldCount { given: pattern.fields, expected: fields.len() as u32 };
+        let (mut found, fields) = (0, queue.shape.fields.end - queue.shape.fields.start);
+        let wrong_count = Error::FieldCount { given: pattern.fields, expected: fields };
         let tests = &self.program.field_tests[pattern.tests.range()];
-        if tests.last().is_some_and(|test| test.field as usize >= fields.len()) {
-            return Err(wrong_count);
-        }
-        let matches = |&message: &usize| {
-            tests.iter().all(|test| {
-                let wanted = if test.is_popped { value(self.stack[top + test.value as usize]) } else { test.value };
-                match queue.is_rendezvous() {
-                    true => wanted == value(self.message[test.field as usize]),
-                    false => wanted == queue.field(self.state, message, &fields[test.field as usize]),
+        if let Some(last) = tests.last() {
+            if last.field >= fields {
+                return Err(wrong_count);
+            }
+            while !self.matches(queue, found, tests, top) {
+                found += 1;
+                if !pattern.anywhere || found == available {
+                    return Ok(false);
                 }
-            })
-        };
-        let Some(found) = (0..if pattern.anywhere { available } else { 1 }).find(matches) else { return Ok(false) };
+            }
+        }
         if !take {
             return Ok(true);
         }
-        if pattern.fields as usize > fields.len() || ((pattern.fields as usize) < fields.len() && !pattern.keeps) {
+        if pattern.fields > fields || (pattern.fields < fields && !pattern.keeps) {
             return Err(wrong_count);
         }
         self.offer = 0;
         if !queue.is_rendezvous() {
-            for (field, slot) in fields.iter().zip(self.message.iter_mut()) {
-                *slot = word(queue.field(self.state, found, field));
-            }
-            if CAN_OBSERVE && let Some(observer) = &mut self.observer {
-                let values = &self.message[..fields.len()];
-                observer(Event::Fetched { channel: number as u8, slot: found as u32, kept: pattern.keeps, values });
-            }
-            if pattern.keeps {
-                return Ok(true);
-            }
-            self.remove(queue, found, available);
-            self.touched |= bit(number as u8);
+            self.fetch(number as u8, queue, found, pattern.keeps);
         }
-        self.watch(Direction::Receive, number as u8, top, address)?;
+        if !pattern.keeps {
+            self.watch(Direction::Receive, number as u8, top, address)?;
+        }
         Ok(true)
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(never))]
+    #[cfg_attr(built_small, optimize(speed))]
+    fn matches(&self, queue: Queue, message: usize, tests: &[FieldTest], top: usize) -> bool {
+        tests.iter().all(|test| {
+            let wanted = if test.is_popped { value(self.stack[top + test.value as usize]) } else { test.value };
+            if queue.is_rendezvous() {
+                return wanted == value(self.message[test.field as usize]);
+            }
+            let field = &self.program.cells[queue.shape.fields.start as usize + test.field as usize];
+            wanted == queue.field(self.state, message, field)
+        })
+    }
+
+    /// Makes a buffered message the one that `Field` reads.
+    #[cfg_attr(not(target_os = "none"), inline(never))]
+    #[cfg_attr(built_small, optimize(speed))]
+    fn fetch(&mut self, channel: u8, queue: Queue, index: usize, kept: bool) {
+        let (fields, slot) = (&self.program.cells[queue.shape.fields.range()], queue.slot(index));
+        for (field, word_of_message) in fields.iter().zip(self.message.iter_mut()) {
+            *word_of_message = word(field.width.read(self.state, slot + field.offset as usize));
+        }
+        if CAN_OBSERVE && let Some(observer) = &mut self.observer {
+            observer(Event::Fetched { channel, slot: index as u32, kept, values: &self.message[..fields.len()] });
+        }
+        if !kept {
+            self.remove(queue, index, queue.len(self.state));
+            self.touched |= bit(channel);
+        }
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -206,9 +228,11 @@ impl<'a> Runner<'a, '_> {
     /// Shows the monitor, if there is one, the event whose fields are in `message` and whose code ends at `address`.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn watch(&mut self, direction: Direction, channel: u8, top: usize, address: usize) -> Result<(), Error> {
-        if !self.program.header.has_monitor {
-            return Ok(());
-        }
+        if self.program.header.has_monitor { self.show_monitor(direction, channel, top, address) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn show_monitor(&mut self, direction: Direction, channel: u8, top: usize, address: usize) -> Result<(), Error> {
         let offer = core::mem::replace(&mut self.offer, channel);
         let failure = self.nested(top, |runner| runner.advance_monitor(direction))??;
         self.offer = offer;
@@ -218,7 +242,6 @@ impl<'a> Runner<'a, '_> {
         Ok(())
     }
 
-    #[cold]
     fn advance_monitor(&mut self, direction: Direction) -> Result<Option<Failure>, Error> {
         let Some(monitor) = self.program.header.monitor() else { return Ok(None) };
         let base = monitor.offset as usize;

@@ -145,10 +145,8 @@ impl Runner<'_, '_> {
                 Kind::Quick => Exit::Passed,
                 Kind::Guarded => self.run(transition.guard, process),
                 Kind::Else if after.is_none() => Exit::Passed,
-                Kind::Exit if usize::from(process.pid) + 1 == self.process_count() => Exit::Passed,
-                Kind::Offer if transition.channel == 0 || self.listening >> (transition.channel % 64) & 1 != 0 => {
-                    Exit::NeedsPartner
-                }
+                Kind::Exit if self.is_youngest(process) => Exit::Passed,
+                Kind::Offer if self.may_be_heard(transition) => Exit::NeedsPartner,
                 _ => continue,
             };
             match exit {
@@ -167,8 +165,18 @@ impl Runner<'_, '_> {
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn passes_quick_test(&self, transition: &Transition, process: Process) -> bool {
-        let byte = self.state[transition.offset as usize + (process.base & transition.local as usize)];
-        byte.wrapping_sub(transition.low) <= transition.span
+        transition.passes_quick_test(self.state, process.base)
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn is_youngest(&self, process: Process) -> bool {
+        usize::from(process.pid) + 1 == self.process_count()
+    }
+
+    /// False if nobody can accept this offer.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn may_be_heard(&self, offer: &Transition) -> bool {
+        offer.channel == 0 || self.listening >> (offer.channel % 64) & 1 != 0
     }
 
     /// False if no other receive can take the message that this one would.

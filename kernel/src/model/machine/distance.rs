@@ -15,7 +15,7 @@ const MAX_GAP: u32 = 1 << 16;
 impl Machine<'_> {
     pub(super) fn list_choices(&self, state: &[u8], scratch: &mut [u8], visit: &mut dyn FnMut(&Edge)) {
         let mut runner = Runner::new(self, scratch);
-        let (_, floor, mut pids) = self.schedule(&mut runner, state);
+        let (floor, mut pids) = self.schedule(&mut runner, state);
         runner.reduce(&mut pids);
         for pid in pids.rev() {
             let mut after = None;

@@ -204,7 +204,20 @@ impl Runner<'_, '_> {
                     a = base.unwrap_or(0) as i32;
                     jump_if(base.is_none());
                 }
-                _ => (a, top) = self.rare(i, at(), a, top)?,
+                // Named, since with no default the dispatch needs no test of its range.
+                Op::Fill
+                | Op::Fail
+                | Op::Print
+                | Op::Offered
+                | Op::Timeout
+                | Op::NoProgress
+                | Op::FirstProcess
+                | Op::LocationOf
+                | Op::LocationNumber
+                | Op::Enabled
+                | Op::Priority
+                | Op::SetPriority
+                | Op::Spawn => (a, top) = self.rare(i, at(), a, top)?,
             }
         }
     }
@@ -267,6 +280,7 @@ impl Runner<'_, '_> {
     }
 
     /// Counts `laps` of a sequence. True when it is time to suspend it.
+    #[cfg_attr(not(target_os = "none"), inline(never))]
     fn lap(&mut self, process: Process, location: u32, laps: u32) -> Result<bool, Error> {
         if self.is_probing {
             return Err(Error::Malformed);

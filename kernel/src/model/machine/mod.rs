@@ -6,40 +6,34 @@ mod ample;
 mod channels;
 mod choices;
 mod claim;
+mod direct;
 mod distance;
 mod event;
 mod exclusive;
 mod execute;
+mod listing;
 mod runner;
 mod step;
-
-use core::ops::ControlFlow;
 
 pub(crate) use self::channels::Queue;
 pub(crate) use self::choices::{Choice, Move};
 pub(crate) use self::claim::{ClaimState, PackedStanding, Standing, WrittenClaim};
 pub(crate) use self::event::{Error, Event, Failure, Observer};
 use self::execute::Process;
-use self::runner::{Blame, Runner};
+use self::runner::Runner;
 pub(crate) use self::runner::{Word, value};
-use self::step::{Faulted, TAIL_HEADER};
+use self::step::TAIL_HEADER;
 use super::guide::Guide;
-use super::program::{HOLDER, MAX_NESTING, PROCESS_COUNT, Program, WORK_PER_FUEL};
+use super::program::{HOLDER, MAX_NESTING, PROCESS_COUNT, Program};
 use super::reduction::Reduction;
-use crate::memory::bytes;
 use crate::system::{
-    Aim, Conditions, Cursor, Cut, Edge, Enumeration, Fairness, Fault, TransitionSystem, Violation, Visitor,
-    choices_from_edges,
+    Aim, Conditions, Cursor, Edge, Enumeration, Fairness, TransitionSystem, Visitor, choices_from_edges,
 };
 
 /// Propositions that every model has, beside its own.
 pub(crate) const SOME_PROCESS_ACCEPTS: u32 = u32::MAX;
 pub(crate) const NO_PROGRESS: u32 = u32::MAX - 1;
 pub(crate) const INSIDE_ATOMIC_RUN: u32 = u32::MAX - 2;
-
-/// Bits of a cursor's position above the choice at which it paused.
-const PAUSED: u64 = 1 << 63;
-const TRUNCATED: u64 = 1 << 62;
 
 /// The violations to pass over, since they are not asked for or were already reported.
 #[derive(Clone, Copy, Debug, Default)]
@@ -123,132 +117,6 @@ impl<'a> Machine<'a> {
         self.program.frames(state).fold(0, mix)
     }
 
-    /// [`TransitionSystem::edges`], telling the observer what happens on each before it is visited.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn observed_edges(
-        &self,
-        state: Option<&[u8]>,
-        cursor: &mut Cursor,
-        scratch: &mut [u8],
-        observer: Option<&mut Observer>,
-        visit: &mut Visitor,
-    ) -> Enumeration {
-        let mut runner = Runner::new(self, scratch);
-        runner.observer = observer;
-        let flow = match state {
-            Some(state) => self.successors(&mut runner, state, cursor, visit),
-            None if cursor.position & PAUSED != 0 => ControlFlow::Continue(()),
-            None => {
-                let done = runner.initialise();
-                self.emit(&mut runner, Edge { cost: 0, ..Edge::new(0, u32::MAX) }, done, cursor, visit)
-            }
-        };
-        match flow {
-            ControlFlow::Break(()) => Enumeration::Paused,
-            _ if cursor.position & TRUNCATED != 0 => Enumeration::Truncated(Cut::StateSize),
-            _ => Enumeration::Complete,
-        }
-    }
-
-    /// Loads a state, and returns its tail and the processes that may move, as the least priority and a range.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn schedule<'s>(&self, runner: &mut Runner, state: &'s [u8]) -> (&'s [u8], u8, core::ops::Range<u8>) {
-        runner.load(state);
-        let tail = &state[runner.len..];
-        if let Some(pid) = runner.holder() {
-            runner.timeout = Some(tail.get(TAIL_HEADER - 1) == Some(&1));
-            return (tail, 0, pid..pid + 1);
-        }
-        let floor = if self.program.header.prioritised { runner.priority_floor() } else { 0 };
-        (tail, floor, 0..runner.process_count() as u8)
-    }
-
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn successors<'r>(
-        &self,
-        runner: &mut Runner<'r, '_>,
-        state: &'r [u8],
-        cursor: &mut Cursor,
-        visit: &mut Visitor,
-    ) -> ControlFlow<()> {
-        let (tail, floor, mut pids) = self.schedule(runner, state);
-        let is_full = runner.reduce(&mut pids);
-        let Runner { len, channel_count, listening, crowded, .. } = *runner;
-        let is_selective = cursor.is_selective() && runner.holder().is_none();
-        let mut after = (cursor.position & PAUSED != 0).then_some(Choice(cursor.position & !(PAUSED | TRUNCATED)));
-        if let Some(after) = after {
-            pids.end = after.mover().pid + 1;
-            runner.work = 0;
-        }
-        if let Some(wanted) = cursor.wanted.map(|wanted| Choice(wanted).mover().pid) {
-            pids = pids.start.max(wanted)..pids.end.min(wanted.saturating_add(1));
-        }
-        for pid in pids.rev() {
-            let mut after = after.take();
-            let process = runner.named(pid);
-            let location = runner.location_at(process.base);
-            if location.is_passive
-                || (floor > 0 && runner.priority(pid) < floor)
-                || (is_selective && cursor.idle.contains(pid))
-            {
-                continue;
-            }
-            while let Some(choice) = runner.next_choice_from(process, location, after) {
-                after = Some(choice);
-                if cursor.wanted.is_some_and(|wanted| wanted != choice.bits()) {
-                    continue;
-                }
-                let action = self.program.transitions[choice.mover().transition as usize].statement;
-                let mut edge =
-                    Edge { actor: pid.into(), takes: [Some(pid.into()), None], ..Edge::new(choice.bits(), action) };
-                // A choice that was enabled without asking for `timeout` shows that it is false.
-                let timeout = Some(*runner.timeout.get_or_insert(false));
-                runner.start_merging(is_full);
-                let done = runner.traverse(choice, tail, &mut edge);
-                // The first edge pays for trying every option, enabled or not.
-                edge.effort += core::mem::take(&mut runner.work) / WORK_PER_FUEL;
-                self.emit(runner, edge, done, cursor, visit)?;
-                bytes::copy(&mut runner.state[..len], &state[..len]);
-                (runner.len, runner.channel_count, runner.timeout, runner.offer) = (len, channel_count, timeout, 0);
-                (runner.listening, runner.crowded) = (listening, crowded);
-                if choice.is_last_of(location) {
-                    break;
-                }
-            }
-        }
-        ControlFlow::Continue(())
-    }
-
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn emit(
-        &self,
-        runner: &mut Runner,
-        mut edge: Edge,
-        done: Result<(), Faulted>,
-        cursor: &mut Cursor,
-        visit: &mut Visitor,
-    ) -> ControlFlow<()> {
-        edge.fault = runner.failed.take().map(|statement| Fault::new(Violation::Assertion, statement));
-        if done.is_err() {
-            let Blame { error, statement } = runner.blame;
-            runner.notify(Event::Faulted(error, statement));
-            if error == Error::StateTooLarge && edge.fault.is_none() {
-                cursor.position |= TRUNCATED;
-                return ControlFlow::Continue(());
-            }
-            if matches!(error, Error::FalseHint(_)) {
-                edge.fault = Some(Fault::new(Violation::Runtime, Fault::OF_SEARCH));
-            }
-            let is_reported = !self.ignored.errors_at.contains(&statement);
-            edge.fault = edge.fault.or(is_reported.then(|| Fault::new(Violation::Runtime, statement)));
-        }
-        let flow = visit(&edge, done.is_ok().then(|| &runner.state[..runner.len]));
-        if flow.is_break() {
-            cursor.position = cursor.position & TRUNCATED | PAUSED | edge.choice;
-        }
-        flow
-    }
-
     /// Whether the state lies in the middle of a sequence, which its one edge resumes.
     pub fn is_suspended(&self, state: &[u8]) -> bool {
         let end = |(base, location): (usize, u32)| base + self.program.locations[location as usize].frame_len as usize;
@@ -287,7 +155,10 @@ impl TransitionSystem for Machine<'_> {
 
     #[cfg_attr(built_small, optimize(speed))]
     fn edges(&self, state: Option<&[u8]>, cursor: &mut Cursor, scratch: &mut [u8], visit: &mut Visitor) -> Enumeration {
-        self.observed_edges(state, cursor, scratch, None, visit)
+        match state {
+            Some(state) if self.is_direct(state, cursor) => self.direct_edges(state, cursor, scratch, visit),
+            _ => self.observed_edges(state, cursor, scratch, None, visit),
+        }
     }
 
     fn choices(&self, state: Option<&[u8]>, scratch: &mut [u8], visit: &mut dyn FnMut(&Edge)) -> Enumeration {
@@ -338,7 +209,7 @@ impl TransitionSystem for Machine<'_> {
             return (0..self.fairness().weak).for_each(|pid| enabled.insert(pid));
         }
         let mut runner = Runner::new(self, scratch);
-        let (_, floor, pids) = self.schedule(&mut runner, state);
+        let (floor, pids) = self.schedule(&mut runner, state);
         for pid in pids {
             let mut after = None;
             while runner.priority(pid) >= floor

@@ -8,7 +8,7 @@ use super::event::{CAN_OBSERVE, Error, Event};
 use super::execute::{Exit, Process};
 use super::runner::{Runner, value, word};
 use crate::model::bytecode::Op;
-use crate::model::program::{HOLDER, Kind, Location, NONE, PROCESS_COUNT, WORK_PER_FUEL};
+use crate::model::program::{HOLDER, Kind, Location, NONE, PROCESS_COUNT, Transition, WORK_PER_FUEL};
 use crate::model::reduction::{CAN_REDUCE, Direction};
 use crate::system::Edge;
 
@@ -93,10 +93,25 @@ impl<'a> Runner<'a, '_> {
         self.nested(top, |runner| runner.passes(template.setup, Process { pid, base }))?.map(drop)
     }
 
-    /// Takes a choice and whatever is fused to it, adding them to the edge. `tail` is that of the state it leaves.
+    /// Comes before each edge. `is_full` is for [`Self::start_merging`], and `tail` is that of the state it leaves.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn traverse(&mut self, mut choice: Choice, tail: &'a [u8], edge: &mut Edge) -> Result<(), Faulted> {
+    pub fn ready(&mut self, is_full: bool, tail: &'a [u8]) {
+        // A choice that was enabled without asking for `timeout` shows that it is false.
+        self.timeout.get_or_insert(false);
         (self.laps, self.milestone) = (0, tail.get(TAIL_HEADER..).unwrap_or_default());
+        self.start_merging(is_full);
+    }
+
+    /// Takes a choice and whatever is fused to it, adding them to the edge. `begun` is how its effect ended, if the
+    /// caller has run that.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn traverse(
+        &mut self,
+        mut choice: Choice,
+        mut begun: Option<Exit>,
+        tail: &[u8],
+        edge: &mut Edge,
+    ) -> Result<(), Faulted> {
         edge.cost = 0;
         let mut is_resuming = !tail.is_empty();
         let holder = loop {
@@ -105,7 +120,7 @@ impl<'a> Runner<'a, '_> {
                 edge.cost += 1;
                 edge.takes[1] = Some(partner.pid.into());
             }
-            let control = self.perform(choice);
+            let control = self.perform(choice, begun.take());
             edge.effort += 2 * core::mem::take(&mut self.laps) + 1;
             let (process, location) = match control? {
                 Control::Holder(process, location) => (process, Some(location)),
@@ -166,7 +181,7 @@ impl<'a> Runner<'a, '_> {
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn release(&mut self) {
+    pub fn release(&mut self) {
         self.state[HOLDER] = 0;
         let dead = self.program.header.dead.range();
         if !dead.is_empty() {
@@ -194,7 +209,7 @@ impl<'a> Runner<'a, '_> {
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn perform(&mut self, choice: Choice) -> Result<Control<'a>, Faulted> {
+    fn perform(&mut self, choice: Choice, begun: Option<Exit>) -> Result<Control<'a>, Faulted> {
         let mover = choice.mover();
         let transition = &self.program.transitions[mover.transition as usize];
         self.coverage[transition.statement as usize] = 1;
@@ -210,13 +225,21 @@ impl<'a> Runner<'a, '_> {
             self.note_last(mover.pid);
             return Ok(Control::Anyone(process));
         }
-        // Most conditions have no effect, and entering the instruction loop costs more than they do.
-        let first = &self.program.code[transition.effect as usize];
-        let exit = if first.op == Op::Finish { Exit::of_finish(first) } else { self.run(transition.effect, process) };
+        let exit = match begun {
+            Some(exit) => exit,
+            None => self.run_effect(transition, process),
+        };
         match (exit, choice.partner()) {
             (Exit::Offered(rest), Some(partner)) => self.shake_hands(process, rest, partner),
             (exit, _) => self.arrive(process, exit),
         }
+    }
+
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    pub fn run_effect(&mut self, transition: &Transition, process: Process) -> Exit {
+        // Most conditions have no effect, and entering the instruction loop costs more than they do.
+        let first = &self.program.code[transition.effect as usize];
+        if first.op == Op::Finish { Exit::of_finish(first) } else { self.run(transition.effect, process) }
     }
 
     #[cfg_attr(built_small, optimize(speed))]

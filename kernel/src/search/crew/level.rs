@@ -12,6 +12,7 @@ use super::{Hands, Job, MIN_WIDTH};
 use crate::memory::Full;
 use crate::search::Layout;
 use crate::search::bfs::Bfs;
+use crate::search::codes::Legend;
 use crate::search::context::{Context, Tally};
 use crate::search::path::Origins;
 use crate::search::recent::Recent;
@@ -37,7 +38,7 @@ struct Worker {
 struct Round<'a> {
     view: View<'a>,
     origins: &'a Origins,
-    code_table: &'a [u8],
+    codes: (&'a [u8], Option<&'a Legend>),
     frontier: Counter,
     states: Counter,
     nodes: Counter,
@@ -51,7 +52,7 @@ impl Worker {
     fn work(&mut self, round: &Round, system: &dyn TransitionSystem, layout: Layout, desk: &mut [u8]) {
         let (scratch, buffer, mut batch) = layout.split(desk);
         let (mut access, mut spent) =
-            (Access::new(round.view, round.origins, &round.states, &round.nodes, round.code_table), 0);
+            (Access::new(round.view, round.origins, &round.states, &round.nodes, round.codes), 0);
         while !round.is_over.load(Ordering::Relaxed) {
             if self.sweep.is_done() {
                 let Some(slice) = round.frontier.take(|left| (left / round.workers / 2).clamp(SLICE.0, SLICE.1)) else {
@@ -125,6 +126,8 @@ impl Level {
             self.workers[0].sweep.paused = bfs.sweep.paused;
             bfs.sweep.next
         });
+        // A copy, since shared memory is read a word at a time.
+        let legend = bfs.store.codes.legend(&context.workspace).map(|legend| Box::new(*legend));
         let view = View { memory: context.workspace.share().ok_or(Full)?, store: &bfs.store };
         (bfs.store.records.len..states.position()).for_each(|number| view.set_key(number, Key::NONE));
         let frontier = Counter::new(untaken.0..bfs.sweep.end.0);
@@ -132,7 +135,7 @@ impl Level {
         let round = &Round {
             view,
             origins: &bfs.origins,
-            code_table: context.batch.code_table,
+            codes: (context.batch.code_table, legend.as_deref()),
             frontier,
             states,
             nodes,

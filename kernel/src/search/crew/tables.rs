@@ -9,7 +9,7 @@ use core::sync::atomic::{AtomicU32, Ordering};
 
 use crate::memory::{Block, Full, Shared};
 use crate::search::batch::Entry;
-use crate::search::codes::Packed;
+use crate::search::codes::{Legend, Packed};
 use crate::search::dictionary::same;
 use crate::search::index::{Bucket, Index, SLOT, WAYS};
 use crate::search::path::Origins;
@@ -129,6 +129,7 @@ pub(super) struct Access<'a> {
     run: Range<u32>,
     spare_node: Option<u32>,
     code_table: &'a [u8],
+    legend: Option<&'a Legend>,
     pub need: Option<Need>,
 }
 
@@ -146,9 +147,9 @@ impl<'a> Access<'a> {
         origins: &'a Origins,
         states: &'a Counter,
         nodes: &'a Counter,
-        code_table: &'a [u8],
+        (code_table, legend): (&'a [u8], Option<&'a Legend>),
     ) -> Self {
-        Self { view, origins, states, nodes, run: 0..0, spare_node: None, code_table, need: None }
+        Self { view, origins, states, nodes, run: 0..0, spare_node: None, code_table, legend, need: None }
     }
 
     /// Whether the entry's target is new. The parents of successive calls must not fall.
@@ -198,18 +199,23 @@ impl Tables for Access<'_> {
     }
 
     #[inline(always)]
+    fn key(&self, id: StateId) -> Key {
+        self.view.key(id.0)
+    }
+
+    #[inline(always)]
+    fn code_table<'t>(&'t self, _: &'t [u8]) -> &'t [u8] {
+        self.code_table
+    }
+
+    #[inline(always)]
     fn is_gap(&self, id: StateId) -> bool {
         self.view.key(id.0) == Key::NONE
     }
 
     #[inline(never)]
     fn unfold<'b>(&self, id: StateId, buffer: &'b mut [u8]) -> Unfolded<'b> {
-        Unfolded::new(
-            self.view.key(id.0),
-            buffer,
-            |number| self.view.node(number),
-            |at| self.view.memory.byte(self.view.store.codes.address + at),
-        )
+        Unfolded::new(self.view.key(id.0), buffer, |number| self.view.node(number), self.legend)
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]

@@ -1,0 +1,130 @@
+//! A short cut to the same edges as [`listing`](super::listing) gives, for the states that searches mostly meet.
+//!
+//! Most edges are one step of one process, after which anyone may move. Those are visited here, with none of the
+//! bookkeeping for pauses, priorities, partners and atomic runs. Any other is handed over as soon as it shows itself.
+
+use core::ops::ControlFlow;
+
+use super::Machine;
+use super::choices::{Choice, Move};
+use super::execute::{Exit, Process};
+use super::listing::{Origin, deliver, edge_of, ending};
+use super::runner::Runner;
+use crate::memory::bytes;
+use crate::model::program::{HOLDER, Kind, Location, NONE, WORK_PER_FUEL};
+use crate::system::{Cursor, Edge, Enumeration, Visitor};
+
+/// Firmware has no flash to spare for it.
+const IS_BUILT: bool = cfg!(feature = "alloc");
+
+impl Machine<'_> {
+    #[inline(always)]
+    pub(super) fn is_direct(&self, state: &[u8], cursor: &Cursor) -> bool {
+        let header = self.program.header;
+        IS_BUILT
+            && (cursor.position, state[HOLDER]) == (0, 0)
+            && !(header.constrained || header.prioritised || header.last != NONE || cursor.is_selective())
+    }
+
+    #[inline(never)]
+    #[cfg_attr(built_small, optimize(speed))]
+    pub(super) fn direct_edges(
+        &self,
+        state: &[u8],
+        cursor: &mut Cursor,
+        scratch: &mut [u8],
+        visit: &mut Visitor,
+    ) -> Enumeration {
+        let runner = &mut Runner::new(self, scratch);
+        runner.load(state);
+        let mut pids = 0..runner.process_count() as u8;
+        let is_full = runner.reduce(&mut pids);
+        let origin = Origin::of(runner, state, is_full);
+        runner.start_merging(is_full);
+        let flow = pids.rev().try_for_each(|pid| {
+            let process = runner.named(pid);
+            let location = &self.program.locations[self.program.location_at(state, process.base) as usize];
+            if location.is_passive {
+                return ControlFlow::Continue(());
+            }
+            self.direct_edges_of(runner, &origin, (process, location), cursor, visit)
+        });
+        ending(flow, cursor)
+    }
+
+    #[inline(always)]
+    fn direct_edges_of<'r>(
+        &self,
+        runner: &mut Runner<'r, '_>,
+        origin: &Origin<'r>,
+        (process, location): (Process, &Location),
+        cursor: &mut Cursor,
+        visit: &mut Visitor,
+    ) -> ControlFlow<()> {
+        let (state, mut taken) = (origin.state, None);
+        let options = &self.program.transitions[location.transitions.range()];
+        for (transition, index) in options.iter().zip(location.transitions.start..) {
+            if !transition.passes_quick_test(state, process.base) {
+                continue;
+            }
+            // Tests that mostly go one way beat a jump table.
+            let is_alone = if transition.kind == Kind::Quick {
+                true
+            } else if transition.kind == Kind::Guarded {
+                match runner.run(transition.guard, process) {
+                    Exit::Blocked => continue,
+                    exit => exit == Exit::Passed,
+                }
+            } else {
+                match transition.kind {
+                    Kind::Else if taken.is_none() => true,
+                    Kind::Offer if runner.may_be_heard(transition) => false,
+                    Kind::Exit if runner.is_youngest(process) => false,
+                    _ => continue,
+                }
+            };
+            if !is_alone || transition.escape != 0 {
+                return self.hand_over(runner, origin, (process, location), taken, cursor, visit);
+            }
+
+            let choice = Choice::new(Move { pid: process.pid, transition: index }, None);
+            taken = Some(choice);
+            runner.timeout.get_or_insert(false);
+            match runner.run_effect(transition, process) {
+                Exit::Released(at) if runner.failed.is_none() && runner.len == state.len() && runner.rests_at(at) => {
+                    runner.coverage[transition.statement as usize] = 1;
+                    runner.set_location(process.base, at);
+                    runner.reset_dead_variables(process.base, at);
+                    runner.release();
+                    let effort =
+                        2 * core::mem::take(&mut runner.laps) + core::mem::take(&mut runner.work) / WORK_PER_FUEL;
+                    let target = &mut runner.state[..state.len()];
+                    deliver(&Edge { effort, ..edge_of(choice, transition.statement) }, Some(target), cursor, visit)?;
+                    bytes::copy(target, state);
+                }
+                exit => {
+                    self.take(runner, origin, (choice, Some(exit)), cursor, visit)?;
+                    runner.start_merging(origin.is_full);
+                }
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// Apart, so that the loop above keeps its registers.
+    #[inline(never)]
+    #[cfg_attr(built_small, optimize(speed))]
+    fn hand_over<'r>(
+        &self,
+        runner: &mut Runner<'r, '_>,
+        origin: &Origin<'r>,
+        place: (Process, &Location),
+        after: Option<Choice>,
+        cursor: &mut Cursor,
+        visit: &mut Visitor,
+    ) -> ControlFlow<()> {
+        self.edges_of(runner, origin, place, after, cursor, visit)?;
+        runner.start_merging(origin.is_full);
+        ControlFlow::Continue(())
+    }
+}
