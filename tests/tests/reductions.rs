@@ -153,6 +153,11 @@ fn a_variable_is_reset_only_where_nobody_can_read_it() {
     stay_violated("safety", false, &[&format!("{dead} active proctype q() {{ assert(p[0]:v != 7) }}")]);
     stay_violated("f", false, &[&format!("{dead} ltl f {{ [] (p[0]:v != 7) }}")]);
     stay_violated("never", false, &["byte v; active proctype p() { v = 7 } never { do :: assert(v != 7) od }"]);
+    let reads_itself = [
+        "active proctype p() { byte v; v = 7; assert(p[0]:v != 7) }",
+        "byte g; active proctype p() { byte v, w; w = 1; g = 1; d_step { v == 0 -> v = w; assert(enabled(0)) } }",
+    ];
+    stay_violated("safety", false, &reads_itself);
     // What is only printed, or only stored in a dead variable, can still fault.
     for last in ["printf(\"%d\", a[v])", "w = 1 / (v - 7)", "a[v] = 1"] {
         stay_violated("safety", false, &[&format!("active proctype p() {{ byte v, w, a[2]; v = 7; skip; {last} }}")]);
@@ -260,6 +265,33 @@ fn an_end_of_a_channel_is_not_hurried_while_another_process_could_notice() {
              trace { b!0; a!0 }",
         ],
     );
+}
+
+#[test]
+fn a_channel_that_a_step_picks_after_receiving_is_not_judged_beforehand() {
+    let model = "chan c = [2] of { byte, byte }; chan d[2] = [2] of { byte }; bit go;
+        active proctype other() { go; d[1]!1; end: false }
+        active proctype p() {
+            byte i, a[2];
+            atomic { c!1,7; c!1,7; d[0]!0; d[0]!0; go = 1 }
+            c?i,a[len(d[i]) > 0];
+            assert(a[1] == 0);
+        end: false
+        }";
+    stay_violated("safety", false, &[model]);
+}
+
+#[test]
+fn a_false_hint_is_noticed_where_the_compiler_knows_the_channel() {
+    for index in ["(q[0] == q[1] -> _pid : 0)", "q[0] == q[1] && _pid"] {
+        let model = format!(
+            "chan q[2] = [1] of {{ byte }};
+             active proctype other() {{ end: q[{index}]!2 }}
+             active proctype owner() {{ xs q[0]; q[0]!1; end: false }}
+             active proctype watch() {{ end: q[0]?[2] -> assert(false) }}"
+        );
+        stay_violated("safety", false, &[&model]);
+    }
 }
 
 #[test]

@@ -43,7 +43,7 @@ pub(super) struct Facts<'m> {
     pub usage: Usage,
     pub layout: Layout,
     pub header: Header,
-    constants: Vec<Option<i32>>,
+    pub constants: Vec<Option<i32>>,
     has_rendezvous: bool,
 }
 

@@ -49,6 +49,8 @@ pub(crate) struct Bytecode {
     blame: Vec<[u32; 2]>,
     guide: GuideTables,
     pub layout: Layout,
+    /// For each expression, its value if that is always the same.
+    pub constants: Vec<Option<i32>>,
     pub prints: Vec<Vec<Piece>>,
     /// The transient variables that change and may be read in a later step, so that states must hold them.
     pub stored_transients: Vec<VariableId>,
@@ -113,7 +115,7 @@ pub(crate) fn compile(model: &Model) -> Result<Bytecode, TooMuchCode> {
     }
 
     let Compiler { facts, mut assembler, transitions, patterns, field_tests, prints, .. } = compiler;
-    let Facts { usage, layout, mut header, .. } = facts;
+    let Facts { usage, layout, mut header, constants, .. } = facts;
     // `enabled` keeps a message on the stack.
     let asks_enabled = model.expressions.iter().any(|expression| matches!(expression, Expr::Enabled(_)));
     header.stack_len = assembler.max_depth + if asks_enabled { header.message_len } else { 0 };
@@ -136,6 +138,7 @@ pub(crate) fn compile(model: &Model) -> Result<Bytecode, TooMuchCode> {
         blame,
         guide,
         layout,
+        constants,
         prints,
         stored_transients,
     })

@@ -162,6 +162,10 @@ impl Independence<'_, '_> {
                 let is_transfer = matches!(handling, Handling::Send | Handling::Receive);
                 transfers[condition.direction as usize] += usize::from(is_transfer);
                 let is_late = index != first || position >= step.guard.len();
+                // The step may by then have changed which channel is meant.
+                if is_late && !is_transfer && !self.sources.of(survey, self.sharing, channel).is_fixed {
+                    return None;
+                }
                 tests_late[condition.direction as usize] |= !is_transfer && is_late;
                 needs.push((condition, index));
             }

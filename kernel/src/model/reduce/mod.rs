@@ -70,7 +70,7 @@ impl Tables {
         if model.labelled_graph.is_some() || size > MAX_SIZE {
             return None;
         }
-        let survey = Survey::new(model, program, &bytecode.layout);
+        let survey = Survey::new(model, bytecode);
         let sharing = Sharing::new(&survey, demands);
         let mut tables = Self::reordering(&survey, &sharing, demands, !demands.is_fair);
         if !tables.uses.is_empty() && tables.hints.is_empty() && tables.shares_all_channels(program) {
@@ -80,7 +80,8 @@ impl Tables {
         for hint in tables.hints.iter().map(|hint| &model.hints[usize::from(hint.number)]) {
             sources::inputs(&survey, hint.channel).for_each(|variable| is_pinned[variable] = true);
         }
-        let follows_chains = !demands.is_temporal;
+        // Inside a sequence, `enabled` reads the guard that began it once more.
+        let follows_chains = !demands.is_temporal && !sharing.sees_schedule;
         Liveness { survey: &survey, sharing: &sharing, is_pinned: &is_pinned, follows_chains }.fill(&mut tables);
         (tables.reorders || tables.resets() || !tables.hints.is_empty()).then_some(tables)
     }

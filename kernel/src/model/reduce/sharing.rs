@@ -105,7 +105,8 @@ impl Sharing {
             access.element = Element::Any;
         }
         let is_own = survey.model.variables[index].owner.is_some() && access.template != OUTSIDER;
-        if is_concurrent && !is_own && !accesses.contains(&access) {
+        // Even a process that is alone can read its own variables by name, where no analysis of its steps sees it.
+        if (is_concurrent || access.template == OUTSIDER) && !is_own && !accesses.contains(&access) {
             accesses.push(access);
         }
     }

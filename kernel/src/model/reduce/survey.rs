@@ -4,7 +4,7 @@ use alloc::{vec, vec::Vec};
 use core::ops::Range;
 
 use crate::model::access::{operands, printed};
-use crate::model::compile::Layout;
+use crate::model::compile::{Bytecode, Layout};
 use crate::model::ir::{
     Action, BinaryOp, Cell, Control, Effect, Expr, ExprId, Field, Model, Role, Transition, UnaryOp, VariableId,
 };
@@ -85,25 +85,15 @@ pub(super) struct Survey<'m> {
     pub arrivals: Vec<Vec<usize>>,
     /// For each template, what its initialisers touch.
     pub births: Vec<Vec<Touch>>,
-    constants: Vec<Option<i32>>,
+    /// The compiler's own, since what it has folded the interpreter never sees.
+    constants: &'m [Option<i32>],
 }
 
 impl<'m> Survey<'m> {
-    pub fn new(model: &'m Model, program: Program<'m>, layout: &'m Layout) -> Self {
-        let (steps, births, constants) = (Vec::new(), Vec::new(), Vec::new());
-        let arrivals = vec![Vec::new(); model.locations.len()];
+    pub fn new(model: &'m Model, bytecode: &'m Bytecode) -> Self {
+        let (program, layout, constants) = (bytecode.program(), &bytecode.layout, &bytecode.constants[..]);
+        let (steps, births, arrivals) = (Vec::new(), Vec::new(), vec![Vec::new(); model.locations.len()]);
         let mut survey = Self { model, program, layout, steps, firsts: vec![0], arrivals, births, constants };
-        for expression in &model.expressions {
-            let value = match *expression {
-                Expr::Constant(value) => Some(value),
-                Expr::Unary(operator, operand) => survey.constant(operand).map(|value| operator.apply(value)),
-                Expr::Binary(operator, left, right) => {
-                    survey.constant(left).zip(survey.constant(right)).and_then(|(a, b)| operator.apply(a, b))
-                }
-                _ => None,
-            };
-            survey.constants.push(value);
-        }
         for template in &model.templates {
             let mut touches = Vec::new();
             template.setup.iter().for_each(|(_, effect)| survey.effect(effect, &mut touches));
