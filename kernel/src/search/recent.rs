@@ -8,6 +8,8 @@ use super::codes;
 use super::tree::{Key, NODE_LEN, hash_node, read_node, read_start};
 use crate::memory::{bytes, scan};
 
+/// A microcontroller has no cache for it to fit, and no flash to spare.
+const IS_BUILT: bool = !cfg!(target_os = "none");
 const MAX_LEN: usize = 1 << 19;
 const TAG_LEN: usize = size_of::<u32>();
 /// The slots for packed keys, which a large table has at its end.
@@ -34,13 +36,15 @@ pub(super) struct Recent {
 
 impl Recent {
     pub fn table_len(budget: usize) -> usize {
-        // Only processors with caches have megabytes.
-        if budget < 1 << 22 { 0 } else { (budget / 64).min(MAX_LEN) }
+        if !IS_BUILT || budget < 1 << 22 { 0 } else { (budget / 64).min(MAX_LEN) }
     }
 
     /// Call it after each batch, with its edges and the length of its longest state.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn review(&mut self, table: &mut [u8], edges: usize, state_len: impl FnOnce() -> Option<u32>) {
+        if !IS_BUILT {
+            return;
+        }
         self.edges += edges as u32;
         if self.edges >= PERIOD {
             self.adjust(table, state_len().unwrap_or(0) as usize);
@@ -85,7 +89,7 @@ impl Recent {
     /// Whether the state in `buffer[..len]`, which is padded by a node, was here. From now on it is.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn repeats(&mut self, table: &mut [u8], buffer: &[u8], len: usize) -> bool {
-        if self.slots == 0 || len >= self.slot_len as usize {
+        if !IS_BUILT || self.slots == 0 || len >= self.slot_len as usize {
             return false;
         }
         let (whole, rest) = buffer[..len].as_chunks::<NODE_LEN>();
