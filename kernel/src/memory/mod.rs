@@ -6,7 +6,6 @@
 mod block;
 pub(crate) mod bytes;
 #[cfg(feature = "alloc")]
-#[allow(dead_code)]
 mod charged;
 mod heap;
 mod prefetch;

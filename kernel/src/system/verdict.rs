@@ -3,7 +3,7 @@
 /// The answer for one property.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// A complete search found no violation.
+    /// A complete search found no violation, or a proof was found and checked again.
     Holds,
     /// A counterexample was found and replayed.
     Violated(Violation),
@@ -58,7 +58,8 @@ pub enum Reason {
     Incomplete,
     /// The engine cannot check this property.
     Unsupported,
-    /// A counterexample did not replay. This is a bug in Gimlet, or in a transition system that is not deterministic.
+    /// A counterexample did not replay, or a proof failed its check. This is a bug in Gimlet, or in a transition system
+    /// that is not deterministic.
     Internal,
 }
 

@@ -128,7 +128,8 @@ impl Proof {
         matches!(self.found, Some(Err(Refusal(Reason::Unsupported, _))))
     }
 
-    /// Ends it, for `reason` if it has no answer yet. A verdict that the outcome has already is never replaced.
+    /// Ends it, for `reason` if it has no answer yet. A search's verdict stands, but for a shorter counterexample, or
+    /// a disagreement, which is a bug.
     pub fn conclude(self, outcome: &mut Outcome, reason: Reason) {
         let (engine, mut reasoning) = (self.engine(), self.question.log.read());
         outcome.peak_bytes += self.budget.peak() as u64;
@@ -136,6 +137,8 @@ impl Proof {
         reasoning.method = found.as_ref().ok().map(|found| found.method);
         let states = found.as_ref().map_or(0, |found| found.states);
         let (verdict, message) = match (found.map(|found| found.finding), outcome.verdict) {
+            // A search that met a counterexample which would not replay is reason to doubt a proof.
+            (Ok(Finding::Holds(_)) | Err(_), Verdict::Inconclusive(Reason::Internal)) => return,
             (Ok(Finding::Holds(certificate)), Verdict::Holds | Verdict::Inconclusive(_)) => {
                 outcome.certificate = certificate;
                 (Verdict::Holds, None)

@@ -21,6 +21,8 @@ pub(in crate::check) struct Schedule {
     pub bytes: usize,
     /// Whether there is no search beside it.
     pub is_alone: bool,
+    /// Whether it is likelier to decide than the search, and so should explain a failure.
+    is_best_hope: bool,
     /// The search's fuel before the prover's first turn, and between its turns.
     head_start: u64,
     between: u64,
@@ -31,7 +33,8 @@ pub(in crate::check) struct Schedule {
 impl Schedule {
     /// `None` if the check is all explicit.
     pub fn of(model: &Model, properties: &[Property], options: &Options, budget: usize) -> Option<Self> {
-        let alone = Self { bytes: budget, is_alone: true, head_start: 0, between: 0, patience: u64::MAX };
+        let alone =
+            Self { bytes: budget, is_alone: true, is_best_hope: true, head_start: 0, between: 0, patience: u64::MAX };
         match options.engine {
             Engine::Bmc | Engine::Bdd | Engine::Cegar => return Some(alone),
             Engine::Auto if options.textbook().is_some() => return Some(alone),
@@ -40,11 +43,16 @@ impl Schedule {
         }
         let ir = model.ir();
         let has_counters = ir.variables.iter().any(|it| matches!(it.ty, Type::Signed(17..) | Type::Unsigned(17..)));
-        let finite = Self { is_alone: false, patience: if options.persist { u64::MAX } else { LAST_FUEL }, ..alone };
+        let finite = Self {
+            is_alone: false,
+            is_best_hope: false,
+            patience: if options.persist { u64::MAX } else { LAST_FUEL },
+            ..alone
+        };
         let schedule = match &ir.relation {
             _ if !properties.iter().any(|&property| targets::may_have_targets(model, property)) => return None,
             Some(_) if ir.notes.infinite.is_some() => {
-                Self { bytes: budget / 2, head_start: 2 * TURN, between: TURN / 4, patience: u64::MAX, ..finite }
+                Self { bytes: budget / 2, head_start: 2 * TURN, between: TURN / 4, is_alone: false, ..alone }
             }
             Some(_) => Self { bytes: budget / 8, head_start: 40 * TURN, between: 2 * TURN, ..finite },
             None if options.certify => Self { bytes: budget / 2, head_start: 2 * TURN, between: TURN, ..finite },
@@ -125,8 +133,8 @@ impl Prover {
 
     /// Adds what it has come to. Where the search was the better hope, a failure is for the search to explain.
     pub fn conclude(self, outcome: &mut Outcome, reason: Reason) {
-        let Schedule { is_alone, between, .. } = self.schedule;
-        let is_news = |proof: &Proof| is_alone || proof.has_verdict() || (between < TURN && !proof.is_unsupported());
+        let Schedule { is_alone, is_best_hope, .. } = self.schedule;
+        let is_news = |proof: &Proof| is_alone || proof.has_verdict() || (is_best_hope && !proof.is_unsupported());
         if let Some(proof) = self.proof.filter(is_news) {
             proof.conclude(outcome, reason);
         }

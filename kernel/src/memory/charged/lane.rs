@@ -56,7 +56,7 @@ impl<T> Lane<'_, T> {
 
 impl<T> List<Lane<'_, T>> {
     /// The first result. A lane that gives up leaves its memory to the others.
-    pub fn race(self) -> impl Future<Output = Fallible<T>> {
+    pub(crate) fn race(self) -> impl Future<Output = Fallible<T>> {
         let (mut lanes, mut failure) = (self, GiveUp::Undecided);
         poll_fn(move |context| {
             while let Some(next) = (0..lanes.len()).min_by_key(|&lane| lanes[lane].ticks / lanes[lane].share) {
