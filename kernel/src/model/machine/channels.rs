@@ -137,7 +137,8 @@ impl<'a> Runner<'a, '_> {
     }
 
     /// Whether a message matches the pattern, whose popped values start at `top`. With `take`, receives it.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[cfg_attr(not(target_os = "none"), inline(never))]
+    #[cfg_attr(built_small, optimize(speed))]
     pub fn receive(
         &mut self,
         number: i32,
@@ -181,8 +182,7 @@ impl<'a> Runner<'a, '_> {
         Ok(true)
     }
 
-    #[cfg_attr(not(target_os = "none"), inline(never))]
-    #[cfg_attr(built_small, optimize(speed))]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn matches(&self, queue: Queue, message: usize, tests: &[FieldTest], top: usize) -> bool {
         tests.iter().all(|test| {
             let wanted = if test.is_popped { value(self.stack[top + test.value as usize]) } else { test.value };
