@@ -82,3 +82,12 @@ fn control_characters_are_escaped() {
 fn the_help_lists_every_option() {
     assert_snapshot!(Sandbox::new().run("check --help").exits(0).stdout);
 }
+
+#[test]
+fn a_transition_system_is_spoken_of_in_its_own_terms() {
+    let sandbox = Sandbox::new();
+    let transitions = "Transition add[i : [1..2]]: enable n < 99999 assign n := n + i\nTransition rest: assign b := b";
+    sandbox
+        .write("m.fts", format!("Transition System m local n : nat where n = 0 local b : bool where b\n{transitions}"));
+    assert_snapshot!(sandbox.run("check m.fts --engine bfs --ltl [](n<4) --memory 256K").exits(1).transcript());
+}

@@ -71,3 +71,21 @@ fn an_abstraction_is_exported_with_the_meaning_of_each_predicate() {
     assert!(predicates[2].contains("ann_ticket <= bob_ticket"), "{smv}");
     sandbox.run("export examples/bakery.fts --to chc --abstract").refuses("--to smv");
 }
+
+#[test]
+fn a_formula_that_cannot_be_encoded_is_refused_alone_and_with_its_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write("m.pml", "byte x; init { x++ }\nltl low { [] (x < 2) }\nltl busy { [] (x || enabled(0)) }");
+    for engine in ["cegar", "bdd"] {
+        let report = sandbox.run(&format!("check m.pml --engine {engine} --ltl []!enabled(0) --json")).exits(3).json();
+        let results = &report["results"];
+        assert_eq!((&results[0]["verdict"], &results[1]["verdict"]), (&"holds".into(), &"holds".into()));
+        assert!(results[2]["message"].as_str().unwrap().contains("`enabled`, on line 3"), "{results}");
+        assert!(results[3]["message"].as_str().unwrap().contains("`enabled`, at <"), "{results}");
+    }
+    sandbox.run("check m.pml --property busy").exits(0);
+    for format in ["chc", "smv"] {
+        sandbox.run(&format!("export m.pml --to {format}")).exits(0).says("The property busy is left out");
+        sandbox.run(&format!("export m.pml --to {format} --property busy")).refuses("m.pml:3:1");
+    }
+}

@@ -1,8 +1,9 @@
 //! What to tell the user when there is no plain answer. Options go by their names on the command line.
 
 use super::claim::Unfit;
+use crate::lang::Language;
 use crate::search::Statistics;
-use crate::system::{Cut, Reason, Verdict};
+use crate::system::{Conditions, Cut, Reason, Verdict};
 
 pub(super) const ENDLESS_ATOMIC_RUN: &str = "no violation was found, but an atomic sequence can run for ever, and a \
     temporal property sees nothing of such a run; bound its loop, or move the loop out of `atomic`";
@@ -15,15 +16,38 @@ pub(super) fn inconclusive(reason: Reason, statistics: Option<&Statistics>) -> &
     cut_short(reason, statistics.and_then(|statistics| statistics.cut))
 }
 
-pub(super) fn cut_short(reason: Reason, cut: Option<Cut>) -> &'static str {
-    match (reason, cut) {
-        (Reason::Memory, Some(Cut::StateSize)) => {
+/// Like [`inconclusive`], in the terms of the model's language.
+pub(super) fn inconclusive_in(language: Language, reason: Reason, statistics: Option<&Statistics>) -> &'static str {
+    const _: () = assert!(Conditions::LIMIT == 256);
+    match (language, reason, statistics.and_then(|statistics| statistics.cut)) {
+        (Language::Promela, Reason::Memory, Some(Cut::StateSize)) => {
             "a state outgrew its limit, which is 1 MiB or a 32nd of the memory budget, with no violation found. Start \
              fewer or smaller processes, or raise --memory"
         }
-        (Reason::Memory, _) => {
+        (Language::Promela, Reason::Memory, _) => {
             "the memory budget is spent, with no violation found. Raise --memory, or make the model smaller: fewer \
              processes, shorter channels, narrower types, more `atomic` and `d_step`"
+        }
+        (Language::Fts, Reason::Memory, cut) if cut != Some(Cut::StateSize) => {
+            "the memory budget is spent, with no violation found. Raise --memory, or make the model smaller: narrower \
+             ranges, shorter arrays, fewer values for parameters. For an invariant, try --engine cegar"
+        }
+        (Language::Fts, Reason::Unsupported, _) => {
+            "a search for cycles takes at most 256 fair transitions, each value of the parameters counted. Merge some, \
+             or leave out the fairness that the property does not need"
+        }
+        _ => inconclusive(reason, statistics),
+    }
+}
+
+pub(super) fn cut_short(reason: Reason, cut: Option<Cut>) -> &'static str {
+    match (reason, cut) {
+        (Reason::Memory, Some(Cut::StateSize)) => {
+            "a state outgrew its limit, which is 1 MiB or a 32nd of the memory budget, with no violation found. Make \
+             the state smaller, or raise --memory"
+        }
+        (Reason::Memory, _) => {
+            "the memory budget is spent, with no violation found. Raise --memory, or make the model smaller"
         }
         (Reason::Time, _) => "time ran out, with no violation found. Raise --time, or make the model smaller",
         (Reason::Interrupted, _) => {
@@ -67,8 +91,8 @@ pub(super) fn cut_short(reason: Reason, cut: Option<Cut>) -> &'static str {
 pub(super) fn unfit(unfit: Unfit) -> &'static str {
     match unfit {
         Unfit::FormulaTooLarge => {
-            "the formula's automaton is too large to build. Split the formula into several, or use --fair in place of \
-             fairness assumptions"
+            "the formula's automaton is too large to build. Split the formula into several, or put fairness in place of \
+             assumptions: --fair in Promela, `Just` or `Compassionate` in a transition system"
         }
         Unfit::ClaimInterferes => {
             "the claim changes a channel, or a variable that a process uses, so it would alter the runs that it \

@@ -9,8 +9,9 @@ use super::reduction::{Reducer, reductions};
 use super::{
     Counterexample, Learned, Model, Options, Outcome, advice, coverage, learned, relational, replay, transcribe,
 };
-use crate::lang::{Diagnostic, Severity};
+use crate::lang::{Diagnostic, Language, Severity};
 use crate::model::formula::Node;
+use crate::model::ir::PropertyKind;
 use crate::model::machine::INSIDE_ATOMIC_RUN;
 use crate::search::{Goal, Gram, Settings, Statistics, Witness};
 use crate::system::{Cut, Endings, Engine, Label, Reason, Verdict, Violation};
@@ -19,6 +20,8 @@ use crate::system::{Cut, Endings, Engine, Label, Reason, Verdict, Violation};
 const REMARK_FUEL: (u64, u64) = (10_000_000, 4);
 /// Each premise of a formula costs a search, so only the first are examined.
 const MAX_PREMISES: usize = 32;
+/// The reduction for each claim analyses all the others too, and can only reset dead variables.
+const MAX_REDUCED_CLAIMS: usize = 100;
 
 /// What a finished search came to.
 pub(super) struct Answer<'a> {
@@ -59,13 +62,26 @@ pub(super) struct Inquiry {
     purpose: Purpose,
     remark_allowance: u64,
     reducer: Reducer,
+    language: Language,
 }
 
 impl Inquiry {
     pub fn new(model: &Model, property: Property, options: &Options) -> Self {
         let outcome = Outcome::undecided(property.name(model), options.engine);
-        let reducer = Reducer::new(model, options, property);
-        Self { property, outcome, warnings: Vec::new(), purpose: Purpose::Decide, remark_allowance: 0, reducer }
+        let (mut reducer, language) = (Reducer::new(model, options, property), model.0.inputs.language);
+        let is_claim = matches!(property.kind(model), Some(PropertyKind::Claim(_)));
+        if is_claim && model.ir().properties.len() > MAX_REDUCED_CLAIMS {
+            reducer.give_up();
+        }
+        Self {
+            property,
+            outcome,
+            warnings: Vec::new(),
+            purpose: Purpose::Decide,
+            remark_allowance: 0,
+            reducer,
+            language,
+        }
     }
 
     pub fn is_deciding(&self) -> bool {
@@ -114,7 +130,7 @@ impl Inquiry {
     pub fn give_up(&mut self, reason: Reason, statistics: Option<&Statistics>) {
         self.outcome.verdict = Verdict::Inconclusive(reason);
         self.outcome.coverage = statistics.and_then(|statistics| statistics.coverage);
-        self.outcome.message = Some(advice::inconclusive(reason, statistics).into());
+        self.outcome.message = Some(advice::inconclusive_in(self.language, reason, statistics).into());
     }
 
     pub fn record(&mut self, statistics: &Statistics) {

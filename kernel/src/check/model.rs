@@ -13,6 +13,8 @@ use crate::model::ir::{self, Origin};
 use crate::model::machine::Machine;
 use crate::model::rules::compile::{self as rules, RuleCode};
 
+const MAX_HIDDEN_WARNINGS: usize = 100;
+
 /// A model that is ready to check, replay or simulate. Cloning it is cheap.
 #[derive(Clone)]
 pub struct Model(pub(super) Arc<Compiled>);
@@ -78,7 +80,7 @@ impl Model {
             bytecode.stored_transients.iter().map(|id| &ir.variables[id.index()]).collect();
         // The fields of a record are one declaration.
         stored.dedup_by_key(|variable| variable.origin);
-        for variable in stored {
+        for variable in stored.into_iter().take(MAX_HIDDEN_WARNINGS) {
             let name = variable.name.replace("[]", "");
             let message = format!("`{name}` is hidden, but a later step may read it, so it is stored like any other");
             warnings.push(Diagnostic::new(Severity::Warning, sources.position(variable.origin), message));

@@ -1,6 +1,8 @@
 //! A check of several properties, which share one budget by taking turns.
 
-use alloc::{collections::VecDeque, vec::Vec};
+use alloc::{collections::VecDeque, format, vec::Vec};
+
+use hashbrown::HashMap;
 
 use super::inquiry::{Answer, Inquiry};
 use super::proof::{Prover, Schedule};
@@ -224,12 +226,13 @@ impl<M: AsMut<[u8]>> Check<M> {
         self.conclude(reason, false);
         self.conclude_proof(reason);
         let mut report = Report::from_diagnostics(self.model.warnings().to_vec());
+        let mut seen = HashMap::new();
         for mut inquiry in self.inquiries {
             inquiry.abandon(reason);
             report.results.push(inquiry.outcome);
             for warning in inquiry.warnings {
                 // The search for each property finds the same false hints.
-                if !report.diagnostics.contains(&warning) {
+                if seen.insert(format!("{warning}"), 0_u32).is_none() {
                     report.diagnostics.push(warning);
                 }
             }

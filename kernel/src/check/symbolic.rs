@@ -4,7 +4,9 @@ use alloc::{format, sync::Arc, vec::Vec};
 
 use super::Model;
 use super::proof::Refusal;
+use super::property::Property;
 use super::trail::{Pick, Turn};
+use crate::lang::Position;
 use crate::memory::{Budget, Charge, List};
 use crate::model::relation::encode::{self, Encoded, Unsupported, encode};
 use crate::model::relation::{Notation, Relation};
@@ -16,17 +18,26 @@ pub(super) struct Symbolic {
     encoded: Option<(List<encode::Turn>, List<Charge>)>,
 }
 
+impl Property {
+    /// What in its formula keeps it from being asked of this encoding.
+    pub(super) fn lacking_in(self, model: &Model, encoded: &Encoded) -> Option<Unsupported> {
+        if let Self::Declared(index) = self { encoded.lacks(&model.ir().properties[index]) } else { None }
+    }
+}
+
 impl Symbolic {
-    pub async fn of(model: &Model, budget: &Budget) -> Result<Self, Refusal> {
+    pub async fn of(model: &Model, property: Property, budget: &Budget) -> Result<Self, Refusal> {
         if let Some(relation) = &model.ir().relation {
             return Ok(Self { relation: relation.clone(), encoded: None });
         }
-        match encode(model.ir(), budget).await? {
-            Ok(Encoded { relation, turns, _charges }) => {
+        let encoded = encode(model.ir(), budget).await?;
+        match encoded.and_then(|encoded| property.lacking_in(model, &encoded).map_or(Ok(encoded), Err)) {
+            Ok(Encoded { relation, turns, _charges, .. }) => {
                 Ok(Self { relation: Arc::new(relation), encoded: Some((turns, _charges)) })
             }
             Err(Unsupported { construct, origin }) => {
-                let place = if origin.line == 0 { "in a formula".into() } else { format!("on line {}", origin.line) };
+                let Position { file, line, .. } = model.position(origin);
+                let place = if file == model.0.name { format!("on line {line}") } else { format!("at {file}:{line}") };
                 let message = format!("the symbolic engines cannot take {construct}, {place}. Try --engine auto");
                 Err(Refusal(Reason::Unsupported, message))
             }

@@ -36,7 +36,7 @@ pub(super) struct Run {
 /// What was given beside the model's text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Inputs {
-    language: Language,
+    pub language: Language,
     defines: Vec<String>,
     /// Names and texts.
     claims: Vec<(String, String)>,

@@ -50,7 +50,7 @@ impl Source {
         Self { language: Language::Fts, ..Self::promela(main) }
     }
 
-    /// A labelled graph in the Aldebaran format (`.aut`), of at most 4,194,303 transitions and 512 MiB. A state with
+    /// A labelled graph in the Aldebaran format (`.aut`), of about four million transitions at most. A state with
     /// no transition is a deadlock. Defines have no effect on it, and claims and formulas are errors.
     pub fn aldebaran(main: SourceFile) -> Self {
         Self { language: Language::Aldebaran, ..Self::promela(main) }

@@ -403,6 +403,7 @@ pub(crate) struct Monitor {
 pub(crate) struct Property {
     /// Unique in the model.
     pub name: String,
+    pub origin: Origin,
     pub kind: PropertyKind,
 }
 

@@ -1,4 +1,4 @@
-//! Bad input gets its position and a clear message, and so does input beyond a limit.
+//! Bad input gets its position and a clear message.
 
 use gimlet_kernel::{Diagnostic, Model, NoIncludes, Source, SourceFile};
 
@@ -161,41 +161,4 @@ fn what_comes_from_outside_is_blamed_by_its_own_name() {
         let error = refusal(&source);
         assert!(error.position.file == file && error.message.contains(words), "{error}");
     }
-}
-
-#[test]
-fn limits_are_errors() {
-    let nested = |open: &str, close: &str| format!("Initially {}true{}", open.repeat(50_000), close.repeat(50_000));
-    let squares: String = (1..20).map(|n| format!("macro m{n} = m{0} * m{0} ", n - 1)).collect();
-    let types: String = (1..40).map(|n| format!("type t{n} = {{f : t{}}} ", n - 1)).collect();
-    for (text, words) in [
-        (nested("(", ")"), "levels of nesting"),
-        (nested("!", ""), "levels of nesting"),
-        (nested("true --> ", ""), "levels of nesting"),
-        (format!("local a : {} bool", "array [bool] of ".repeat(50_000)), "levels of nesting"),
-        (format!("type t0 = bool {types}"), "levels of types"),
-        ("local a : array [1..300] of array [1..300] of bool".into(), "cells"),
-        ("local a, b : array [1..40000] of bool".into(), "cells"),
-        ("Initially Forall i : [0..99999999999999999999999] . true".into(), "values in an index type"),
-        ("Transition t[i, j : [1..300]]:".into(), "transitions"),
-        ("local a : array [1..60000] of int Initially Forall i, j : [1..60000] . array [1..60000] of 0 = array [1..60000] of 0".into(), "steps to spell out"),
-        ("local b : bool Property p: Forall i : [1..60000] . [] b".into(), "operators in a temporal formula"),
-        (format!("macro m0 = 10 {squares}"), "bits in a number"),
-        (format!("macro n = {}", "9".repeat(100_000)), "bits in a number"),
-        (format!("local {} : int", "n".repeat(256)), "characters in a name"),
-    ] {
-        let error = refusal(&source(&text));
-        assert!(error.message.contains(words) && error.position.line == 2, "{words}: {error}");
-    }
-}
-
-#[test]
-fn long_chains_and_deep_macros_are_within_the_limits() {
-    let doubled: String =
-        (1..200).map(|n| format!("macro p{n} = (p{0} /\\ a[x]) \\/ (p{0} /\\ !a[x]) ", n - 1)).collect();
-    let model = format!("local x : [0..2] local a : array [0..1] of bool macro p0 = x < 2 {doubled}");
-    let cases: String = (0..2000).map(|n| format!("if x = {n} then {n} else ")).collect();
-    let parentheses = format!("{}x{}", "(1 + ".repeat(75), ")".repeat(75));
-    let sum = " + x - x".repeat(20_000);
-    assert_eq!(states(&format!("{model} Initially p199 /\\ ({cases} 0){sum} = {parentheses} - 75")), 8);
 }

@@ -67,6 +67,10 @@ fn fits(text: &str, budget: &Budget) -> Fallible<()> {
     budget.hold(text.len().saturating_mul(3)).map(drop)
 }
 
+fn left_out(property: &str) -> String {
+    format!("The property {property} is left out.\n")
+}
+
 /// A model and the properties to write with it.
 struct Export<'a> {
     model: &'a Model,
@@ -76,6 +80,8 @@ struct Export<'a> {
     turns: &'a [Turn],
     terms: Terms,
     properties: Vec<Property>,
+    /// The lines of the header on properties that have no formula.
+    omissions: String,
 }
 
 impl Model {
@@ -108,23 +114,39 @@ impl Model {
         memory: usize,
         write: fn(Export) -> Result<String, Obstacle>,
     ) -> Result<String, Obstacle> {
-        let (budget, properties) =
+        let (budget, mut properties) =
             (&Budget::new(memory), Property::select(self, &options.properties).map_err(Obstacle::Refused)?);
         let encoded;
+        let mut omissions = String::new();
+        let refusal = |what: &str, Unsupported { construct, origin }| {
+            let message = format!("{what} cannot be exported: it has {construct}");
+            let error = Diagnostic::new(Severity::Error, self.position(origin), message);
+            Obstacle::Refused(error.with_help("`--to aut` and `--to dot` take any model").into())
+        };
         let (relation, turns) = match &self.ir().relation {
             Some(relation) => (&**relation, &[][..]),
             None => {
-                encoded = Job::new(budget, encode(self.ir(), budget))?.finish()?.map_err(
-                    |Unsupported { construct, origin }| {
-                        let message = format!("the model cannot be exported: it has {construct}");
-                        let error = Diagnostic::new(Severity::Error, self.position(origin), message);
-                        Obstacle::Refused(error.with_help("`--to aut` and `--to dot` take any model").into())
-                    },
-                )?;
+                encoded =
+                    Job::new(budget, encode(self.ir(), budget))?.finish()?.map_err(|it| refusal("the model", it))?;
+                for property in core::mem::take(&mut properties) {
+                    match property.lacking_in(self, &encoded) {
+                        None => properties.push(property),
+                        Some(_) if options.properties.is_empty() => omissions += &left_out(&property.name(self)),
+                        Some(unsupported) => return Err(refusal("this property", unsupported)),
+                    }
+                }
                 (&encoded.relation, &*encoded.turns)
             }
         };
-        write(Export { model: self, options, relation, turns, terms: relation.terms.copy(budget)?, properties })
+        write(Export {
+            model: self,
+            options,
+            relation,
+            turns,
+            terms: relation.terms.copy(budget)?,
+            properties,
+            omissions,
+        })
     }
 }
 
@@ -137,7 +159,7 @@ impl Export<'_> {
     fn leave_out(&self, property: Property, takes: &str) -> Result<String, Obstacle> {
         let name = property.name(self.model);
         if self.options.properties.is_empty() {
-            return Ok(format!("The property {name} is left out.\n"));
+            return Ok(left_out(&name));
         }
         let error = Diagnostic::error(&self.model.0.name, format!("the property `{name}` cannot be exported"));
         Err(Obstacle::Refused(error.with_help(format!("this format takes {takes}")).into()))
@@ -145,7 +167,8 @@ impl Export<'_> {
 
     fn horn_clauses(mut self) -> Result<String, Obstacle> {
         let mut seen = Map::new(self.terms.budget());
-        let (mut all, mut names, mut omissions) = (List::<Target>::new(self.terms.budget()), Vec::new(), String::new());
+        let (mut all, mut names) = (List::<Target>::new(self.terms.budget()), Vec::new());
+        let mut omissions = core::mem::take(&mut self.omissions);
         for property in core::mem::take(&mut self.properties) {
             match self.targets(property)? {
                 Some(own) => {
@@ -164,8 +187,10 @@ impl Export<'_> {
     }
 
     fn smv(mut self) -> Result<String, Obstacle> {
-        let (budget, mut module) =
-            (&self.terms.budget().clone(), Module::of(self.relation, "Written by Gimlet.\n".into()));
+        let (budget, mut module) = (
+            &self.terms.budget().clone(),
+            Module::of(self.relation, format!("Written by Gimlet.\n{}", self.omissions)),
+        );
         for property in core::mem::take(&mut self.properties) {
             let (name, kind) = (property.name(self.model), property.kind(self.model));
             match (self.targets(property)?, kind) {

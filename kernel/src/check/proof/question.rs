@@ -61,7 +61,7 @@ impl Question {
         if !targets::may_have_targets(&self.model, self.property) {
             return Err(unsupported);
         }
-        let symbolic = Symbolic::of(&self.model, budget).await?;
+        let symbolic = Symbolic::of(&self.model, self.property, budget).await?;
         let mut terms = symbolic.relation.terms.copy(budget)?;
         let targets = targets::targets(&mut terms, (&self.model, &symbolic.relation), self.property, &self.options)?;
         let problem = Problem::new(&terms, &symbolic.relation, targets.ok_or(unsupported)?)?;

@@ -13,6 +13,10 @@ use crate::model::ir::{
     StatementId, Template, TemplateId, Transition,
 };
 
+/// Of transitions, states and labels together. Each takes up to 200 bytes to compile.
+const MAX_PARTS: usize = 5_100_000;
+const MAX_LABEL_BYTES: usize = 64 << 20;
+
 const PROCESS: TemplateId = TemplateId(0);
 /// The statement that starts the process. The labels follow it.
 const START: StatementId = StatementId(0);
@@ -35,6 +39,7 @@ pub(super) struct Builder<'a> {
     locations: HashMap<u32, LocationId>,
     statements: Vec<Statement>,
     labels: HashMap<&'a str, StatementId>,
+    label_bytes: usize,
     edges: Vec<Edge>,
     /// Tells a trail whether it has its own graph, so it must never change. It starts as the initial state, and is the
     /// seed of an XXH3-64 of each transition's states, as eight little-endian bytes, and then of its label.
@@ -49,6 +54,7 @@ impl<'a> Builder<'a> {
             locations: HashMap::new(),
             statements: vec![start],
             labels: HashMap::new(),
+            label_bytes: 0,
             edges: Vec::new(),
             fingerprint: initial.into(),
         };
@@ -73,7 +79,11 @@ impl<'a> Builder<'a> {
 
     pub fn add(&mut self, arrow: &Arrow<'a>) -> Result<(), Problem<'a>> {
         let origin = Origin { file: 0, line: arrow.label_place.line.number, column: arrow.label_place.column() };
+        if self.label_bytes + arrow.label.len() > MAX_LABEL_BYTES && !self.labels.contains_key(arrow.label) {
+            return Err(arrow.label_place.problem(format!("too many bytes of labels: the limit is {MAX_LABEL_BYTES}")));
+        }
         let label = *self.labels.entry(arrow.label).or_insert_with(|| {
+            self.label_bytes += arrow.label.len();
             self.statements.push(Statement {
                 origin,
                 text: arrow.label.into(),
@@ -90,6 +100,10 @@ impl<'a> Builder<'a> {
         }
         *degree += 1;
         self.edges.push(Edge { from, to, label, origin });
+        if self.edges.len() + self.states.len() + self.labels.len() > MAX_PARTS {
+            let message = format!("too many transitions, states and labels together: the limit is {MAX_PARTS}");
+            return Err(arrow.from.place.problem(message));
+        }
         let ends = u64::from(arrow.from.value) | u64::from(arrow.to.value) << 32;
         let seed = xxh3_64_with_seed(&ends.to_le_bytes(), self.fingerprint);
         self.fingerprint = xxh3_64_with_seed(arrow.label.as_bytes(), seed);
@@ -98,9 +112,11 @@ impl<'a> Builder<'a> {
 
     /// A state's transitions keep the order of the file.
     pub fn finish(self, file: &str) -> Model {
-        let Self { states, statements, edges, locations, labels, .. } = self;
+        let Self { states, mut statements, edges, locations, labels, .. } = self;
         drop((locations, labels));
-        let (mut locations, mut firsts, mut count) = (Vec::with_capacity(states.len()), Vec::new(), 0);
+        statements.shrink_to_fit();
+        let (mut locations, mut firsts, mut count) =
+            (Vec::with_capacity(states.len()), Vec::with_capacity(states.len()), 0);
         for State { number, degree } in states {
             let transitions = Vec::with_capacity(degree as usize);
             let (valid_end, accepting, progress) = (false, false, false);

@@ -14,6 +14,8 @@ pub(super) const NAME_LENGTH: Limit = Limit(255, "characters in a name");
 /// A chain of operators that group to the left is one level, and so is one of `else if`.
 pub(super) const NESTING: Limit = Limit(160, "levels of nesting");
 pub(super) const TYPE_DEPTH: Limit = Limit(32, "levels of types within types");
+/// Of a record or a tuple. To find one takes a pass over them.
+pub(super) const FIELDS: Limit = Limit(1000, "fields");
 /// In one value, and in all variables together.
 pub(super) const CELLS: Limit = Limit(65_536, "cells");
 pub(super) const INDICES: Limit = Limit(65_536, "values in an index type");
@@ -23,7 +25,7 @@ pub(super) const PROPERTIES: Limit = Limit(10_000, "invariants and properties");
 pub(super) const FORMULA_NODES: Limit = Limit(100_000, "operators in a temporal formula");
 pub(super) const TERM_BYTES: Limit = Limit(256 << 20, "bytes of formulas");
 /// In the ticks of a budget, of which evaluating an operator takes about 25.
-pub(super) const WORK: Limit = Limit(250_000_000, "steps to spell out quantifiers, parameters and arrays");
+pub(super) const WORK: Limit = Limit(100_000_000, "steps to spell out quantifiers, parameters and arrays");
 
 /// The bytes of a transition's text that a trace shows.
 pub(super) const STATEMENT_TEXT: usize = 160;

@@ -73,6 +73,8 @@ struct Reader<'a> {
     budget: Budget,
     initial: Vec<Term>,
     propositions: HashMap<Term, u32>,
+    /// The relation's, as a set.
+    hints: HashMap<Term, u32>,
     property_names: HashMap<&'a str, At>,
     relation: Relation,
     notes: Notes,
@@ -142,6 +144,7 @@ impl<'a> Reader<'a> {
             budget,
             initial: Vec::new(),
             propositions: HashMap::new(),
+            hints: HashMap::new(),
             property_names: HashMap::new(),
             relation,
             notes: Notes::default(),

@@ -65,7 +65,7 @@ impl Reader<'_> {
             let (formula, premises) = self.temporal_formula(&node)?;
             PropertyKind::Ltl { formula, text, premises }
         };
-        self.model.properties.push(Property { name, kind });
+        self.model.properties.push(Property { name, origin: self.origin(at), kind });
         Ok(())
     }
 
@@ -83,8 +83,7 @@ impl Reader<'_> {
     }
 
     fn hint(&mut self, predicate: Term) -> Fallible<()> {
-        self.work(self.relation.hints.len() / 64, self.position)?;
-        if predicate.atom() != Term::TRUE && !self.relation.hints.contains(&predicate) {
+        if predicate.atom() != Term::TRUE && self.hints.insert(predicate, 0).is_none() {
             self.relation.hints.push(predicate);
         }
         Ok(())

@@ -4,7 +4,7 @@ use alloc::{boxed::Box, format, vec, vec::Vec};
 use core::ops::Range;
 
 use super::lexer::{NAME, NUMBER};
-use super::limits::NESTING;
+use super::limits::{FIELDS, NESTING};
 use super::types::{Index, Type};
 use super::{At, Fallible, Reader};
 use crate::logic::Number;
@@ -232,7 +232,7 @@ impl Reader<'_> {
     /// Reads the name of one more field of a record, and what separates it from its type or value.
     pub(super) fn field_name(&mut self, names: &mut Vec<At>, separator: &str) -> Fallible<()> {
         let name = self.name()?;
-        self.work(names.len(), name)?;
+        self.within(FIELDS, names.len() + 1, name).and(self.work(names.len(), name))?;
         if let Some(&earlier) = names.iter().find(|&&earlier| self.text(earlier) == self.text(name)) {
             return Err(self.repeated(name, format!("the field `{}` is repeated", self.text(name)), earlier));
         }

@@ -5,7 +5,7 @@ use alloc::{format, rc::Rc, string::String, vec, vec::Vec};
 use super::declarations::Meaning;
 use super::evaluate::Value;
 use super::lexer::NAME;
-use super::limits::{CELLS, INDICES, TYPE_DEPTH};
+use super::limits::{CELLS, FIELDS, INDICES, TYPE_DEPTH};
 use super::{At, Fallible, Reader};
 use crate::logic::{Domain, Number, Scalar, Sort, Term};
 use crate::model::relation::exact::Exact;
@@ -127,6 +127,7 @@ impl Reader<'_> {
         let depth = 1 + parts.iter().map(depth_of).max().unwrap_or(0);
         let copies = if let Shape::Array(index) = &shape { index.count } else { 1 };
         let cells = parts.iter().map(Type::cells).fold(0, usize::saturating_add).saturating_mul(copies);
+        self.within(FIELDS, parts.len(), at)?;
         self.within(TYPE_DEPTH, depth, at).and(self.within(CELLS, cells, at))?;
         Ok(Type::Composite(Rc::new(Composite { shape, parts, cells, depth })))
     }

@@ -71,6 +71,14 @@ pub(super) struct Assembler {
     pub max_depth: u32,
 }
 
+/// Grows by an eighth, since twice a large model's code would be much of all the memory that reading it takes.
+fn push_sparingly<T>(list: &mut Vec<T>, item: T) {
+    if list.len() == list.capacity() && list.len() >= 1 << 20 {
+        list.reserve_exact(list.len() / 8);
+    }
+    list.push(item);
+}
+
 impl Assembler {
     pub fn new() -> Self {
         let code = vec![Instruction::new(Op::Block), Instruction::new(Op::Pass)];
@@ -92,7 +100,7 @@ impl Assembler {
 
     /// Starts the code of a statement, and returns its address.
     pub fn begin(&mut self, statement: u32) -> u32 {
-        self.blame.push([self.here(), statement]);
+        push_sparingly(&mut self.blame, [self.code.len() as u32, statement]);
         self.here()
     }
 
@@ -100,7 +108,7 @@ impl Assembler {
     pub fn emit(&mut self, instruction: Instruction, pops: u32) {
         self.depth = self.depth + u32::from(instruction.op == Op::Push) - pops;
         self.max_depth = self.max_depth.max(self.depth);
-        self.code.push(instruction);
+        push_sparingly(&mut self.code, instruction);
     }
 
     pub fn finish(mut self) -> Vec<Instruction> {

@@ -11,7 +11,7 @@ use super::expression::op;
 use crate::model::access::{Access, Accesses};
 use crate::model::bytecode::{Instruction, Op};
 use crate::model::guide::{Gauge, Guide, Lead, Leads, PackedGauge};
-use crate::model::ir::{Action, BinaryOp, Effect, Expr, ExprId, Location, Model, Role, UnaryOp};
+use crate::model::ir::{Action, BinaryOp, Effect, Expr, ExprId, Location, Model, Role, Transition, UnaryOp};
 use crate::model::program::{NONE, Span};
 
 /// A formula nested deeper than this counts as simply true or false.
@@ -41,7 +41,7 @@ struct Builder<'c, 'm> {
     /// For each variable, whether some statement adds to it or takes from it.
     is_counter: Vec<bool>,
     /// For each location, those that lead to it, each with the condition on the way.
-    sources: Vec<Vec<(usize, Option<ExprId>)>>,
+    sources: Sources,
     gauges: Vec<PackedGauge>,
     gauge_of: HashMap<(ExprId, bool), u32>,
 }
@@ -96,19 +96,38 @@ fn counters(model: &Model) -> Vec<bool> {
     is_counter
 }
 
-fn sources(model: &Model) -> Vec<Vec<(usize, Option<ExprId>)>> {
-    let mut sources = vec![Vec::new(); model.locations.len()];
-    for (source, location) in model.locations.iter().enumerate() {
-        for transition in &location.transitions {
-            match transition.action {
-                Action::Exit => {}
-                Action::Sequence(entry) => sources[entry.index()].push((source, None)),
-                Action::When(condition) => sources[transition.target.index()].push((source, Some(condition))),
-                _ => sources[transition.target.index()].push((source, None)),
-            }
+/// One list for all locations, as a labelled graph has millions.
+struct Sources {
+    /// Where each location's part of `edges` starts, and last where they all end.
+    starts: Vec<u32>,
+    edges: Vec<(u32, Option<ExprId>)>,
+}
+
+fn sources(model: &Model) -> Sources {
+    let target = |transition: &Transition| match transition.action {
+        Action::Exit => None,
+        Action::Sequence(entry) => Some(entry.index()),
+        _ => Some(transition.target.index()),
+    };
+    let (mut starts, mut count) = (vec![0; model.locations.len() + 1], 0);
+    for location in &model.locations {
+        location.transitions.iter().filter_map(target).for_each(|target| starts[target] += 1);
+    }
+    for start in &mut starts {
+        count += *start;
+        *start = count;
+    }
+    // Each part is filled from its end.
+    let mut edges = vec![(0, None); count as usize];
+    for (source, location) in model.locations.iter().enumerate().rev() {
+        for transition in location.transitions.iter().rev() {
+            let Some(target) = target(transition) else { continue };
+            let condition = if let Action::When(condition) = transition.action { Some(condition) } else { None };
+            starts[target] -= 1;
+            edges[starts[target] as usize] = (source as u32, condition);
         }
     }
-    sources
+    Sources { starts, edges }
 }
 
 impl Builder<'_, '_> {
@@ -140,10 +159,11 @@ impl Builder<'_, '_> {
             let place = table[location].iter_mut().find(|known| **known == Lead::NOWHERE || known.gauge == lead.gauge);
             let Some(place) = place.filter(|place| **place == Lead::NOWHERE) else { continue };
             *place = lead;
-            for (source, condition) in self.sources[location].clone() {
+            for edge in self.sources.starts[location]..self.sources.starts[location + 1] {
+                let (source, condition) = self.sources.edges[edge as usize];
                 let condition = condition.filter(|_| lead.gauge == NONE);
                 let gauge = condition.map_or(lead.gauge, |condition| self.gauge(condition, true));
-                open.push_back((source, Lead { steps: lead.steps + 1, gauge }));
+                open.push_back((source as usize, Lead { steps: lead.steps + 1, gauge }));
             }
         }
         table

@@ -37,7 +37,8 @@ impl Usage {
             }
         }
 
-        let mut first_uses = Vec::new();
+        let mut first_uses: Vec<Vec<Vec<(VariableId, FirstUse)>>> = Vec::new();
+        let has_candidates = is_dead.contains(&true);
         for location in &model.locations {
             let mut of_location = Vec::new();
             for transition in &location.transitions {
@@ -57,9 +58,9 @@ impl Usage {
                         uses.extend(first_use.map(|first_use| (variable, first_use)));
                     }
                 }
-                of_location.push(uses);
+                of_location.extend(has_candidates.then_some(uses));
             }
-            first_uses.push(of_location);
+            first_uses.extend(has_candidates.then_some(of_location));
         }
 
         let candidates: Vec<usize> = (0..is_dead.len()).filter(|&variable| is_dead[variable]).collect();

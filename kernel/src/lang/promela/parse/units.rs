@@ -251,7 +251,7 @@ impl Parser<'_> {
                 Problem::new(at, format!("two properties are named `{name}`")).related(earlier, "here is the first")
             );
         }
-        self.model.properties.push(Property { name, kind });
+        self.model.properties.push(Property { name, origin: self.origin(at), kind });
         Ok(())
     }
 }

@@ -26,7 +26,10 @@ use crate::memory::{Budget, Charge, Fallible, GiveUp, List, Map};
 use crate::model::access::operands;
 use crate::model::compile::continues;
 use crate::model::digraph::Digraph;
-use crate::model::ir::{Action, Effect, Expr, ExprId, LocationId, Model, Origin, StatementId, Type};
+use crate::model::formula::Node;
+use crate::model::ir::{
+    Action, Effect, Expr, ExprId, LocationId, Model, Origin, Property, PropertyKind, StatementId, Type,
+};
 
 /// A process, and the position of its transition among those of its location.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +49,8 @@ pub(crate) struct Encoded {
     pub relation: Relation,
     /// For each rule, what it stands for. Several may stand for the same.
     pub turns: List<Turn>,
+    /// The propositions that could not be encoded, and what in each. The relation has them as undefined.
+    pub omitted: Vec<(u32, &'static str)>,
     /// What the relation takes beside its terms.
     pub _charges: List<Charge>,
 }
@@ -55,7 +60,6 @@ pub(crate) struct Encoded {
 pub(crate) struct Unsupported {
     /// Such as "`enabled`" or "a process priority".
     pub construct: &'static str,
-    /// Line 0 if it is in a formula.
     pub origin: Origin,
 }
 
@@ -67,6 +71,17 @@ enum Refusal {
 impl From<GiveUp> for Refusal {
     fn from(why: GiveUp) -> Self {
         Self::GaveUp(why)
+    }
+}
+
+impl Encoded {
+    /// Why the relation cannot answer for this property, if it cannot.
+    pub fn lacks(&self, property: &Property) -> Option<Unsupported> {
+        let PropertyKind::Ltl { formula, .. } = &property.kind else { return None };
+        let omitted = |index| self.omitted.binary_search_by_key(&index, |it| it.0).ok();
+        let found =
+            formula.nodes.iter().find_map(|node| if let Node::Proposition(it) = *node { omitted(it) } else { None });
+        found.map(|place| Unsupported { construct: self.omitted[place].1, origin: property.origin })
     }
 }
 
@@ -89,6 +104,7 @@ struct Encoder<'a> {
     /// The statement in hand, and what was found in it that cannot be encoded.
     statement: StatementId,
     refused: Option<&'static str>,
+    omitted: Vec<(u32, &'static str)>,
     rules: Vec<Rule>,
     turns: List<Turn>,
     charges: List<Charge>,
@@ -148,14 +164,14 @@ async fn try_to_encode(model: &Model, budget: &Budget) -> Result<Encoded, Refusa
     let (variables, enumerations) = (core::mem::take(&mut layout.variables), core::mem::take(&mut layout.enumerations));
     let (charges, layout) = (layout.charges.take(), &layout);
     let (listeners, ranks, turns) = (List::new(budget), ranks(model, budget)?, List::new(budget));
-    let (statement, refused, rules) = (StatementId(0), None, Vec::new());
+    let (statement, refused, omitted, rules) = (StatementId(0), None, Vec::new(), Vec::new());
     let mut encoder =
-        Encoder { model, roster, layout, terms, listeners, ranks, statement, refused, rules, turns, charges };
+        Encoder { model, roster, layout, terms, listeners, ranks, statement, refused, omitted, rules, turns, charges };
     let outcome = encoder.encode().await;
     if let Some(construct) = encoder.refused {
         return Err(Unsupported::at(model, encoder.statement, construct));
     }
-    let (([initial, observable, deadlock], propositions), Encoder { terms, rules, turns, charges, .. }) =
+    let (([initial, observable, deadlock], propositions), Encoder { terms, rules, turns, omitted, charges, .. }) =
         (outcome?, encoder);
     let (functions, hints) = Default::default();
     let relation = Relation {
@@ -170,7 +186,7 @@ async fn try_to_encode(model: &Model, budget: &Budget) -> Result<Encoded, Refusa
         deadlock,
         hints,
     };
-    Ok(Encoded { relation, turns, _charges: charges })
+    Ok(Encoded { relation, turns, omitted, _charges: charges })
 }
 
 fn ranks(model: &Model, budget: &Budget) -> Fallible<List<u32>> {
@@ -217,11 +233,17 @@ impl Encoder<'_> {
         let deadlock = self.terms.any(&is_waiting).and_then(|waits| self.terms.all(&[timeout, stays_stuck, waits]))?;
         let observable =
             self.terms.integer(0).and_then(|it| self.terms.equal(self.get(state, self.layout.holder), it))?;
+        debug_assert!(self.refused.is_none(), "a refusal ends the encoding");
         let mut propositions = Vec::new();
-        for &proposition in &model.propositions {
-            self.statement = StatementId(u32::MAX);
-            let test = self.test(state, proposition)?;
-            propositions.push(Proposition { holds: test.term, undefined: test.faults });
+        for (index, &proposition) in (0..).zip(&model.propositions) {
+            let test = self.test(state, proposition);
+            propositions.push(match self.refused.take() {
+                Some(construct) => {
+                    self.omitted.push((index, construct));
+                    Proposition { holds: Term::FALSE, undefined: Term::TRUE }
+                }
+                None => test.map(|test| Proposition { holds: test.term, undefined: test.faults })?,
+            });
         }
         Ok(([initial, observable, deadlock], propositions))
     }
