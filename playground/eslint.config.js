@@ -6,7 +6,7 @@ const markup = "Text from a model or a link is only ever shown as text.";
 
 // Run from the project's root, so that it covers wasm/ too.
 export default defineConfig({ ignores: ["playground/dist", "wasm/pkg"] }, js.configs.recommended, {
-  files: ["playground/**/*.{ts,tsx}", "playground/{bench,tools}/*.js"],
+  files: ["playground/**/*.{ts,tsx}", "playground/{bench,tests,tools}/*.js"],
   extends: [ts.configs.strictTypeChecked],
   languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
   rules: {
