@@ -1,7 +1,7 @@
 //! Promela models whose meaning shows in a verdict rather than in a count of states.
 
-use gimlet_kernel::Verdict;
-use gimlet_tests::safety;
+use gimlet_kernel::{Verdict, Violation};
+use gimlet_tests::{property, safety};
 
 #[test]
 fn values_are_those_of_spin() {
@@ -43,6 +43,40 @@ fn a_remote_reference_reads_the_number_and_place_of_a_process() {
     let text = "active proctype q() { end: false } active proctype p() { end: false }\n\
         init { assert(p:_pid == 1 && p[1]:_p == pc_value(1)) }";
     assert_eq!(safety(text).verdict, Verdict::Holds);
+}
+
+#[test]
+fn pc_value_gives_the_numbers_of_spin() {
+    for (body, number) in [
+        ("if :: x = 1; skip; skip; skip; false fi", 5),
+        ("false unless x == 2", 2),
+        ("{ false } unless x == 2", 1),
+        ("do :: false od unless { x == 2 }", 3),
+        ("atomic { false; x = 4 } unless atomic { x == 2; x = 5 }", 6),
+    ] {
+        let text =
+            format!("byte x; active proctype p() {{ {body} }} init {{ timeout; assert(pc_value(0) != {number}) }}");
+        let outcome = property(&text, "safety", |options| options.ignore_deadlocks = true);
+        assert_eq!(outcome.verdict, Verdict::Violated(Violation::Assertion), "{body}");
+    }
+    let select = "byte x, n = 2; active proctype p() { select (x : 1..n) } ltl passes { [] (pc_value(0) != 3) }";
+    assert_eq!(property(select, "passes", |_| {}).verdict, Verdict::Violated(Violation::Claim));
+}
+
+#[test]
+fn a_loop_under_unless_is_at_its_label_after_every_lap() {
+    let model = |label| format!("byte b; init {{ {label}: do :: b == 0 -> b = 1 :: b > 0 -> b = 1 od unless b == 2 }}");
+    assert_eq!(property(&model("accept"), "accept", |_| {}).verdict, Verdict::Violated(Violation::Cycle));
+    assert_eq!(property(&model("progress"), "progress", |_| {}).verdict, Verdict::Holds);
+    assert_eq!(safety("byte b; init { end: do :: b == 0 -> b = 1 od unless b == 2 }").verdict, Verdict::Holds);
+}
+
+#[test]
+fn the_label_of_a_loop_under_unless_does_not_reach_into_its_options() {
+    for main in ["end: do :: b = 1; false od", "{ end: do :: b = 1; false od }", "{ end: do :: break od; false }"] {
+        let text = format!("byte b; init {{ {main} unless b == 2 }}");
+        assert_eq!(safety(&text).verdict, Verdict::Violated(Violation::Deadlock), "{main}");
+    }
 }
 
 #[test]

@@ -21,6 +21,8 @@ pub(super) const PROGRESS: Marks = 4;
 pub(super) struct Vertex<'a> {
     pub at: Token,
     pub kind: Kind<'a>,
+    /// What `pc_value` gives.
+    pub number: u32,
     /// What follows; for a jump, its target.
     pub next: VertexId,
     pub context: Context,
@@ -76,6 +78,7 @@ pub(super) struct Graph<'a> {
     pub first: VertexId,
     /// What [`Graph::settle`] found, for a process that has let go of control and for one that holds it.
     settled: Vec<[Option<VertexId>; 2]>,
+    last_number: u32,
     body: &'a Body,
     watched: &'a HashSet<LabelId>,
     transcript: &'a Transcript,
@@ -89,7 +92,8 @@ impl<'a> Graph<'a> {
     pub fn new(body: &'a Body, watched: &'a HashSet<LabelId>, transcript: &'a Transcript) -> Fallible<Self> {
         let labelled = vec![0; body.labels.names.len()];
         let (vertices, escapes, settled) = Default::default();
-        let mut graph = Self { vertices, escapes, labelled, first: 0, settled, body, watched, transcript };
+        let mut graph =
+            Self { vertices, escapes, labelled, first: 0, settled, last_number: 0, body, watched, transcript };
         graph.first = graph.sequence(&body.nodes, Context::default()).0;
         graph.settled = vec![[None; 2]; graph.vertices.len()];
         graph.bequeath_marks();
@@ -99,8 +103,9 @@ impl<'a> Graph<'a> {
     }
 
     fn push(&mut self, at: Token, kind: Kind<'a>, context: Context) -> VertexId {
-        let id = self.vertices.len();
-        self.vertices.push(Vertex { at, kind, next: id, context, holds: context.atomic, marks: 0, bequest: 0 });
+        self.last_number += 1;
+        let (id, number) = (self.vertices.len(), self.last_number);
+        self.vertices.push(Vertex { at, kind, number, next: id, context, holds: context.atomic, marks: 0, bequest: 0 });
         id
     }
 
@@ -130,6 +135,7 @@ impl<'a> Graph<'a> {
 
     fn node(&mut self, node: &'a Node, context: Context) -> Ends {
         let marks = node.labels.iter().fold(0, |marks, &label| marks | self.marks(label));
+        self.last_number += node.dropped;
         let (first, last) = match &node.shape {
             Shape::Step(step) => [self.push(node.at, Kind::Step(step), context); 2].into(),
             &Shape::Jump(statement, target) => {
@@ -139,9 +145,13 @@ impl<'a> Graph<'a> {
                 self.link(first, jump);
                 (first, jump)
             }
-            Shape::Choice { options, exit, close } => self.choice(node.at, options, *exit, *close, context),
+            Shape::Choice { options, exit, close, is_reversed } => {
+                self.choice(node.at, options, *exit, *close, *is_reversed, context)
+            }
             Shape::Block(kind, nodes) => [self.block(node.at, *kind, nodes, context); 2].into(),
-            Shape::Unless { main, escape, close } => self.unless(node.at, main, escape, *close, context),
+            Shape::Unless { main, escape, close, is_braced } => {
+                self.unless(node.at, main, escape, *close, *is_braced, context)
+            }
         };
         let named = self.head(first);
         self.vertices[named].marks = marks;
@@ -167,9 +177,15 @@ impl<'a> Graph<'a> {
     }
 
     fn bequeath_marks(&mut self) {
+        let mut is_opener = vec![false; self.vertices.len()];
         // A vertex comes after those that it holds.
         for outer in (0..self.vertices.len()).rev() {
+            // A process passes through an `unless` to wait at its first statement, and so is at that one's labels.
+            if matches!(self.vertices[outer].kind, Kind::Unless(_)) && !is_opener[outer] {
+                continue;
+            }
             for inner in self.openers(outer).collect::<Vec<_>>() {
+                is_opener[inner] = true;
                 self.vertices[inner].bequest = self.vertices[outer].bequest | self.vertices[inner].marks;
             }
         }
@@ -187,11 +203,15 @@ impl<'a> Graph<'a> {
         options: &'a [Vec<Node>],
         exit: Option<LabelId>,
         close: StatementId,
+        is_reversed: bool,
         context: Context,
     ) -> Ends {
         let mut ends = Vec::new();
         for option in options {
             ends.push((option[0].is_else(), self.sequence(option, context)));
+        }
+        if is_reversed {
+            ends.reverse();
         }
         if let Some(position) = ends.iter().position(|&(is_else, _)| is_else) {
             ends[position..].rotate_left(1);
@@ -230,12 +250,25 @@ impl<'a> Graph<'a> {
         main: &'a [Node],
         escape: &'a [Node],
         close: StatementId,
+        is_braced: bool,
         context: Context,
     ) -> Ends {
+        // Without braces, Spin numbers the statement itself after the escape, but what it holds before.
+        let postponed = match main[0].shape {
+            _ if is_braced => 0,
+            Shape::Choice { exit, .. } => 2 + u32::from(exit.is_some()),
+            _ => 1,
+        };
         let index = self.escapes.len();
         self.escapes.push(Escape { first: 0, outer: context.escape });
         let main = self.sequence(main, Context { escape: context.d_step.is_none().then_some(index), ..context });
+        let main_end = self.vertices.len();
+        self.last_number -= postponed;
         let escape = self.sequence(escape, context);
+        for vertex in &mut self.vertices[main_end - postponed as usize..main_end] {
+            self.last_number += 1;
+            vertex.number = self.last_number;
+        }
         self.escapes[index].first = escape.0;
         // Nothing interrupts a `d_step`: there Spin takes the escape only if the main part cannot start.
         let kind = if context.d_step.is_some() { Kind::Choice(vec![main.0, escape.0]) } else { Kind::Unless(main.0) };

@@ -52,7 +52,7 @@ impl<'a> Lowering<'a> {
         while let Some(&vertex) = walk.reached.get(self.model.locations.len() - first_location) {
             let transitions = self.transitions(&mut walk, vertex)?;
             let valid_end = transitions.iter().any(|transition| matches!(transition.action, Action::Exit));
-            let (template, number) = (body.template, vertex as u32 + 1);
+            let (template, number) = (body.template, walk.graph.vertices[vertex].number);
             let location = Location { template, transitions, valid_end, accepting: false, progress: false, number };
             self.model.locations.push(location);
         }

@@ -27,6 +27,8 @@ pub(super) struct Node {
     pub at: Token,
     pub labels: Vec<LabelId>,
     pub shape: Shape,
+    /// How many `skip`s were dropped just before it. They keep their numbers.
+    pub dropped: u32,
 }
 
 pub(super) enum Shape {
@@ -37,11 +39,15 @@ pub(super) enum Shape {
         options: Vec<Vec<Node>>,
         exit: Option<LabelId>,
         close: StatementId,
+        /// Whether the options are tried from last to first.
+        is_reversed: bool,
     },
     Block(BlockKind, Vec<Node>),
     Unless {
         main: Vec<Node>,
         escape: Vec<Node>,
+        /// Whether `main` stood in braces.
+        is_braced: bool,
         close: StatementId,
     },
 }
@@ -78,7 +84,11 @@ pub(super) enum BlockKind {
 
 impl Node {
     pub fn new(at: Token, shape: Shape) -> Self {
-        Self { at, labels: Vec::new(), shape }
+        Self { at, labels: Vec::new(), shape, dropped: 0 }
+    }
+
+    pub fn is_loop(&self) -> bool {
+        matches!(self.shape, Shape::Choice { exit: Some(_), .. })
     }
 
     pub fn is_else(&self) -> bool {

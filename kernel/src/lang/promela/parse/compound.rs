@@ -139,12 +139,13 @@ impl Parser<'_> {
             return Ok(nodes);
         }
         // Spin drops a `skip` that follows a statement without effect, unless either has a label or it comes last.
-        let (last, mut kept, mut after_idle) = (nodes.len() - 1, Vec::new(), false);
-        for (index, node) in nodes.into_iter().enumerate() {
+        let (last, mut kept, mut after_idle, mut dropped) = (nodes.len() - 1, Vec::new(), false, 0);
+        for (index, mut node) in nodes.into_iter().enumerate() {
             let idle = match &node.shape {
                 Shape::Step(step) if node.labels.is_empty() => {
                     if step.idle == Idle::Skip && after_idle && index < last {
                         self.model.statements[step.statement.index()].written = false;
+                        dropped += 1;
                         continue;
                     }
                     step.idle
@@ -152,6 +153,7 @@ impl Parser<'_> {
                 _ => Idle::No,
             };
             after_idle = idle != Idle::No;
+            node.dropped = core::mem::take(&mut dropped);
             kept.push(node);
         }
         Ok(kept)
@@ -168,7 +170,7 @@ impl Parser<'_> {
             );
         }
         let close = self.add_statement(closing, self.text(closing).into(), false)?;
-        Ok(Node::new(at, Shape::Choice { options, exit, close }))
+        Ok(Node::new(at, Shape::Choice { options, exit, close, is_reversed: false }))
     }
 
     pub(super) fn block(&mut self) -> Fallible<Node> {
@@ -185,7 +187,7 @@ impl Parser<'_> {
     fn close_block(&mut self, start: usize, nodes: Vec<Node>) -> Fallible<Node> {
         let at = self.tokens[start];
         let first = nodes.first().ok_or_else(|| Problem::new(at, "this block has no statement"))?;
-        if !first.labels.is_empty() && !matches!(first.shape, Shape::Choice { exit: Some(_), .. }) {
+        if !first.labels.is_empty() && !first.is_loop() {
             let problem = Problem::new(first.at, "the first statement of a block or inline cannot have a label");
             return Err(problem.help("put the label before the block, or `skip;` before the label"));
         }
@@ -207,14 +209,16 @@ impl Parser<'_> {
         self.descend(1)?;
         self.statement(&mut escape)?;
         self.depth -= 1;
-        let labels = core::mem::take(&mut main[0].labels);
+        // A loop keeps its labels, and is at them after every lap.
+        let labels = if main[0].is_loop() { Vec::new() } else { core::mem::take(&mut main[0].labels) };
         let close = self.add_statement(at, "}".into(), false)?;
-        let node = Node::new(at, Shape::Unless { main: unbraced(main), escape: unbraced(escape), close });
+        let is_braced = matches!(main[0].shape, Shape::Block(BlockKind::Plain, _));
+        let node = Node::new(at, Shape::Unless { main: unbraced(main), escape: unbraced(escape), close, is_braced });
         // A label needs a place of its own, which a block has.
         nodes.push(if labels.is_empty() {
             node
         } else {
-            Node { at, labels, shape: Shape::Block(BlockKind::Plain, vec![node]) }
+            Node { labels, ..Node::new(at, Shape::Block(BlockKind::Plain, vec![node])) }
         });
         Ok(())
     }

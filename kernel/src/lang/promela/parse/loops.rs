@@ -78,15 +78,15 @@ impl Parser<'_> {
                 options.push(vec![step_node(at, statement, Action::Always, vec![effect])]);
             }
             self.charge(16 * options.len(), at)?;
-            return Ok(Node::new(at, Shape::Choice { options, exit: None, close: statement }));
+            return Ok(Node::new(at, Shape::Choice { options, exit: None, close: statement, is_reversed: false }));
         }
         count.goes_on = BinaryOp::Less;
         let exit = self.process.labels.anonymous();
         let mut node = self.counting_loop(count, &self.quote(start), None, exit, nodes)?;
         self.separated |= literal;
         // A `d_step` takes the first option, so it selects the lowest value here and the highest otherwise.
-        if let (false, Shape::Choice { options, .. }) = (literal, &mut node.shape) {
-            options.reverse();
+        if let Shape::Choice { is_reversed, .. } = &mut node.shape {
+            *is_reversed = !literal;
         }
         Ok(node)
     }
@@ -211,6 +211,6 @@ impl Parser<'_> {
         let close = self.add_statement(at, "done".into(), false)?;
         self.attribute(first, header);
         stop.push(Node::new(at, Shape::Jump(close, Target::Break(exit))));
-        Ok(Node::new(at, Shape::Choice { options: vec![again, stop], exit: Some(exit), close }))
+        Ok(Node::new(at, Shape::Choice { options: vec![again, stop], exit: Some(exit), close, is_reversed: false }))
     }
 }
