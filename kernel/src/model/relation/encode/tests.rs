@@ -2,7 +2,8 @@
 
 #[path = "../../../../../tests/src/dice.rs"]
 mod dice;
-#[path = "../../../../../tests/src/random_promela.rs"]
+#[path = "../../../../../tests/src/random_promela/mod.rs"]
+#[allow(dead_code, reason = "these tests use one palette")]
 mod generator;
 
 use alloc::collections::{BTreeMap, VecDeque};
