@@ -1,5 +1,9 @@
 //! From an engine's claim to what may be believed. Symbolic proofs are accepted here and nowhere else.
 
+#[cfg(test)]
+mod tests;
+
+use super::bmc::Horizon;
 use super::certificate::is_certificate;
 use super::journal::{Journal, Method};
 use super::problem::{Answer, Problem};
@@ -49,11 +53,14 @@ pub(crate) async fn prove(
         Claim::Answer(Answer::Invariant(invariant)) => certify(&mut terms, problem, invariant, method, ticks).await?,
         Claim::Horizon(horizon) => match prover.strengthen(&mut terms).await? {
             Some(invariant) => certify(&mut terms, problem, invariant, method, ticks).await?,
-            None if horizon.confirm(&mut terms, problem).await? => Conclusion::Proved(None),
-            None => Conclusion::Flawed,
+            None => recheck(&mut terms, problem, horizon).await?,
         },
     };
     Ok(Concluded { terms, conclusion, method, states })
+}
+
+async fn recheck(terms: &mut Terms, problem: &Problem, horizon: Horizon) -> Fallible<Conclusion> {
+    Ok(if horizon.confirm(terms, problem).await? { Conclusion::Proved(None) } else { Conclusion::Flawed })
 }
 
 async fn certify(
@@ -65,6 +72,19 @@ async fn certify(
 ) -> Fallible<Conclusion> {
     let budget = &terms.budget().clone();
     let simpler = budget.lane(clauses_of(terms, problem, invariant))?.within(ticks).await?;
+    judge(terms, problem, invariant, simpler, method, ticks).await
+}
+
+/// Checks the simpler form of an invariant, if there is one.
+async fn judge(
+    terms: &mut Terms,
+    problem: &Problem,
+    invariant: Term,
+    simpler: Option<List<Term>>,
+    method: Method,
+    ticks: u64,
+) -> Fallible<Conclusion> {
+    let budget = &terms.budget().clone();
     let (is_valid, clauses) = match simpler {
         // So large a set of finite states suits BDDs better than it does the SMT solver.
         None if method == Method::Reachability => {

@@ -14,6 +14,11 @@ pub(crate) struct Horizon {
 }
 
 impl Horizon {
+    #[cfg(test)]
+    pub fn forged(rules: u32) -> [Self; 2] {
+        [Start::Anywhere, Start::Initially].map(|start| Self { rules, start })
+    }
+
     /// Tries each length from `self.rules` up to `most`.
     async fn extend(mut self, terms: &mut Terms, problem: &Problem, most: u32) -> Fallible<Self> {
         let bad = if self.start == Start::Anywhere { Some(problem.bad(terms)?) } else { None };
