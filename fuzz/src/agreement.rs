@@ -10,8 +10,8 @@ use crate::trial::{AMPLE, Findings, Trial, shown};
 
 /// What a check of a generated model may allocate outside its budget, for tables, automata and the report.
 const OUTSIDE: usize = 96 << 10;
-/// And for each step of a counterexample, and each state in the sample of an explosion.
-const BYTES_PER_ITEM: usize = 400;
+/// And for each step of a counterexample.
+const BYTES_PER_STEP: usize = 400;
 
 /// A model, and how hard to look at it.
 pub struct Subject<'a> {
@@ -76,7 +76,8 @@ fn on_image(subject: &Subject, trial: &mut Trial, dice: &mut Dice) -> Option<Vec
 
 fn on_model(subject: &Subject, trial: &Trial, dice: &mut Dice) -> Vec<Outcome> {
     let findings = trial.check(subject.model);
-    let (heap, allowed) = (findings.heap, trial.budget + outside(&findings));
+    // An eighth is for the account of an explosion.
+    let (heap, allowed) = (findings.heap, trial.budget + trial.budget / 8 + outside(&findings));
     assert!(!subject.is_small || heap <= allowed, "{heap} bytes are allocated, of {allowed}, by {trial:?}");
     demand_warnings(&findings.report.diagnostics, subject.files);
     if dice.percent(40) {
@@ -92,10 +93,9 @@ fn on_model(subject: &Subject, trial: &Trial, dice: &mut Dice) -> Vec<Outcome> {
 fn outside(findings: &Findings) -> usize {
     let of = |outcome: &Outcome| {
         let steps: u64 = outcome.counterexample.iter().chain(&outcome.others).map(|found| found.steps()).sum();
-        let items = steps + outcome.explosion.as_ref().map_or(0, |explosion| explosion.sampled);
         let texts = outcome.certificate.as_ref().map_or(0, |certificate| certificate.smtlib().len())
             + outcome.reasoning.as_ref().map_or(0, |reasoning| format!("{reasoning:?}").len());
-        items as usize * BYTES_PER_ITEM + 3 * texts
+        steps as usize * BYTES_PER_STEP + 3 * texts
     };
     OUTSIDE + findings.report.results.iter().map(of).sum::<usize>()
 }

@@ -9,6 +9,9 @@ use xxhash_rust::xxh3::xxh3_64;
 const MAX_STATES: u64 = 1 << 15;
 const MAX_VALUES: u64 = 1 << 19;
 const MAX_BYTES: u64 = 1 << 25;
+/// The sample is outside the budget, so it must be small beside it: a state and a value for so many of its bytes.
+const BUDGET_PER_STATE: u64 = 256;
+const BUDGET_PER_VALUE: u64 = 64;
 /// The contributors of each kind to name.
 const SHOWN: usize = 4;
 
@@ -86,6 +89,7 @@ pub(super) type Sampler<'a> = dyn FnMut(u64, &mut dyn FnMut(&[u8])) + 'a;
 
 /// `None` if no part has two values.
 pub(super) fn explain(
+    budget: usize,
     sample: &mut Sampler,
     parts: &dyn Fn(&[u8], &mut PartVisitor),
     name: &dyn Fn(Part) -> String,
@@ -96,18 +100,27 @@ pub(super) fn explain(
         parts(state, &mut |_, _| count += 1);
         (most_parts, longest) = (most_parts.max(count), longest.max(state.len() as u64));
     });
-    let (mut values, mut sampled) = (Vec::<u64>::new(), 0);
-    sample(MAX_STATES.min(MAX_VALUES / most_parts).min(MAX_BYTES / longest).max(2), &mut |state| {
+    let count = MAX_STATES.min(MAX_VALUES / most_parts).min(MAX_BYTES / longest).min(budget as u64 / BUDGET_PER_STATE);
+    let room = (budget as u64 / BUDGET_PER_VALUE).min((count + 1) * most_parts).max(4 * most_parts) as usize;
+    let (mut values, mut sampled, mut is_full) = (Vec::<u64>::new(), 0, false);
+    // Memory has just run out, and may have for the allocator too.
+    values.try_reserve_exact(room).ok()?;
+    sample(count.max(2), &mut |state| {
+        if !is_full && values.len() + most_parts as usize > room {
+            keep_distinct(&mut values);
+            is_full = values.len() > room / 4 * 3;
+        }
+        if is_full {
+            return;
+        }
         sampled += 1;
         parts(state, &mut |part, bytes| {
-            // Memory has just run out, and may have for the allocator too.
-            if values.try_reserve(1).is_ok() {
+            if values.len() < room {
                 values.push(part.pack() << HASH_BITS | xxh3_64(bytes) >> (u64::BITS - HASH_BITS));
             }
         });
     });
-    values.sort_unstable();
-    values.dedup();
+    keep_distinct(&mut values);
     let runs = values.chunk_by(|a, b| a >> HASH_BITS == b >> HASH_BITS).filter(|run| run.len() > 1);
     let mut ranked: Vec<u64> = runs.map(|run| (MAX_STATES - run.len() as u64) << 35 | run[0] >> HASH_BITS).collect();
     ranked.sort_unstable();
@@ -120,4 +133,9 @@ pub(super) fn explain(
         }
     }
     (!contributors.is_empty()).then_some(Explosion { sampled, contributors })
+}
+
+fn keep_distinct(values: &mut Vec<u64>) {
+    values.sort_unstable();
+    values.dedup();
 }

@@ -281,10 +281,8 @@ impl<M: AsMut<[u8]>> Check<M> {
         let Some(Running { property, query, search }) = &mut self.running else { return };
         let (model, inquiry) = (&self.model, &mut self.inquiries[*property]);
         if inquiry.is_deciding() && inquiry.outcome.explosion.is_none() {
-            // The sample is outside the budget, so it must be small beside it.
-            let most = (query.budget as u64 / 256).max(2);
             inquiry.outcome.explosion = query.with_system(model, |system| {
-                super::describe::explosion(model, &mut |count, visit| search.sample(system, count.min(most), visit))
+                super::describe::explosion(model, query.budget, &mut |count, visit| search.sample(system, count, visit))
             });
         }
     }

@@ -34,8 +34,8 @@ const ENGINES: &[(Engine, Kind)] = &[
 /// What a check of these small models may allocate outside its budget, for formulas, the counterexample and the report.
 /// It is well below what storing the states of the largest takes.
 const OUTSIDE: u64 = 24 << 10;
-/// The account of an explosion keeps a word for each part of each state in its sample.
-const BYTES_PER_SAMPLED_STATE: u64 = 192;
+/// The account of an explosion may allocate one part in so many of the budget.
+const ACCOUNT_SHARE: u64 = 8;
 const AMPLE: usize = 1 << 20;
 
 /// Each is a fifth more than the last.
@@ -111,7 +111,7 @@ fn a_check_of_a_model_keeps_to_its_budget() {
                 });
                 let outcome = &report.unwrap().results[0];
                 let charged = if kind == Kind::Symbolic { budget as u64 } else { 0 };
-                let account = outcome.explosion.as_ref().map_or(0, |it| it.sampled * BYTES_PER_SAMPLED_STATE);
+                let account = outcome.explosion.as_ref().map_or(0, |_| budget as u64 / ACCOUNT_SHARE);
                 assert!(heap.bytes_max <= OUTSIDE + charged + account, "{context}: {} allocated", heap.bytes_max);
                 assert!(outcome.peak_bytes <= budget as u64, "{context}");
                 let is_decided = is_decided(outcome.verdict, *holds, &context);
@@ -120,6 +120,15 @@ fn a_check_of_a_model_keeps_to_its_budget() {
             }
         }
     }
+}
+
+#[test]
+fn the_account_of_an_explosion_is_small_however_many_parts_a_state_has() {
+    let model = compile("active [20] proctype p() { byte a, b, c; do :: a = a + b + c + 1 :: b++ :: c++ od }");
+    let (options, mut memory, mut report) = (options(|it| it.engine = Engine::Bfs), vec![0; AMPLE], None);
+    let heap = measure(|| report = Some(Check::new(&model, &options, &mut memory).unwrap().finish()));
+    assert!(report.unwrap().results[0].explosion.as_ref().is_some_and(|it| it.sampled > 1000));
+    assert!(heap.bytes_max <= 4 * OUTSIDE + AMPLE as u64 / ACCOUNT_SHARE, "{} allocated", heap.bytes_max);
 }
 
 #[test]

@@ -205,13 +205,15 @@ pub(super) fn error(model: &Model, error: Error, statement: u32) -> String {
 }
 
 /// What makes the sampled states many.
-pub(super) fn explosion(model: &Model, sample: &mut Sampler) -> Option<Explosion> {
+pub(super) fn explosion(model: &Model, budget: usize, sample: &mut Sampler) -> Option<Explosion> {
     if let (Some(rules), Some(relation)) = (&model.0.rules, &model.ir().relation) {
         let part = |index| Part { kind: super::ContributorKind::Variable, pid: None, index };
         let parts = &|state: &[u8], visit: &mut PartVisitor| {
             rules.layout.each_variable(state, relation.variables.len(), &mut |index, bytes| visit(part(index), bytes));
         };
-        return explain(sample, parts, &|part| relation.variables[part.index as usize].name.clone());
+        return explain(budget, sample, parts, &|part| relation.variables[part.index as usize].name.clone());
     }
-    explain(sample, &|state, visit| Snapshot::new(model, state).parts(visit), &|part| Snapshot::part_name(model, part))
+    explain(budget, sample, &|state, visit| Snapshot::new(model, state).parts(visit), &|part| {
+        Snapshot::part_name(model, part)
+    })
 }
