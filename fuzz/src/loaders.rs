@@ -125,18 +125,22 @@ fn run_trail(input: &[u8]) -> bool {
     assert_eq!(found.trace().count() as u64, found.steps());
     serde_json::to_string(&found).unwrap();
     found.simulation(found.steps() / 2, 0).take_random();
-    assert!(!holds(&model, trail.property()), "a trail refutes `{}`, which holds", trail.property());
+    let known = searched(&model, trail.property());
+    assert_ne!(known.verdict, Verdict::Holds, "a trail refutes `{}`, which holds", trail.property());
+    if let Some(shortest) = known.counterexample.filter(|it| it.is_shortest() && found.cycle_start().is_none()) {
+        assert!(found.steps() >= shortest.steps(), "a trail is shorter than the shortest counterexample");
+    }
     true
 }
 
-/// Whether a brief search shows that the property holds without fairness, and so with it too.
-fn holds(model: &Model, property: &str) -> bool {
-    thread_local!(static KNOWN: RefCell<BTreeMap<(u64, String), bool>> = const { RefCell::new(BTreeMap::new()) });
+/// By a brief search without fairness. What holds there holds with it too.
+fn searched(model: &Model, property: &str) -> Outcome {
+    thread_local!(static KNOWN: RefCell<BTreeMap<(u64, String), Outcome>> = const { RefCell::new(BTreeMap::new()) });
     let search = || {
         let trial = Trial::new(options(|it| it.properties = vec![property.into()]), 20_000);
-        trial.check(model).report.results.iter().all(|outcome| outcome.verdict == Verdict::Holds)
+        trial.check(model).report.results.remove(0)
     };
-    KNOWN.with_borrow_mut(|known| *known.entry((model.fingerprint(), property.into())).or_insert_with(search))
+    KNOWN.with_borrow_mut(|known| known.entry((model.fingerprint(), property.into())).or_insert_with(search).clone())
 }
 
 fn sampling() -> Trial {
