@@ -6,6 +6,8 @@ web_cache=${XDG_CACHE_HOME:-$HOME/.cache}/gimlet
 # For size. Nothing prints where a panic was, so it is not recorded; that and `built_small` are unstable features.
 # A large function compresses worse than its parts, so those with a large frame are not inlined.
 wasm_flags='--cfg=built_small -Zlocation-detail=none -Ctarget-feature=+simd128 -Cllvm-args=-inline-max-stacksize=64'
+# Only the functions that are optimised for speed heed these: they inline their helpers, and unroll short loops.
+wasm_flags+=' -Cllvm-args=-hot-callsite-rel-freq=0 -Cllvm-args=-locally-hot-callsite-threshold=500 -Cpasses=loop-unroll'
 binaryen_version=121
 
 cargo_for_wasm() {

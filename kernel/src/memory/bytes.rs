@@ -4,15 +4,15 @@
 use bytemuck::Pod;
 
 const WORD: usize = 8;
-const HAS_VECTORS: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+const HAS_VECTORS: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64", target_feature = "simd128"));
 /// Above this, a call out of the module is worth its price.
-const MAX_INLINE_COPY: usize = 256;
+const MAX_INLINE_COPY: usize = 512;
 
-/// The offsets of words that cover `len` bytes, at least one word's worth. The last may overlap the one before, which
+/// The offsets of pieces of `N` bytes that cover `len`, which is no less. The last may overlap the one before, which
 /// also keeps the optimiser from turning a loop over them back into the library's call.
 #[inline(always)]
-fn words(len: usize) -> impl Iterator<Item = usize> {
-    (0..len.div_ceil(WORD)).map(move |index| (index * WORD).min(len - WORD))
+fn pieces<const N: usize>(len: usize) -> impl Iterator<Item = usize> {
+    (0..len.div_ceil(N)).map(move |index| (index * N).min(len - N))
 }
 
 /// The value at `at`. Slicing would test both ends of it, and searches do little else.
@@ -39,14 +39,23 @@ pub(crate) fn shift(bytes: &mut [u8], from: core::ops::Range<usize>, to: usize) 
 /// Like `to.copy_from_slice(from)`.
 #[inline(always)]
 pub(crate) fn copy(to: &mut [u8], from: &[u8]) {
-    if cfg!(target_arch = "wasm32") && to.len() == from.len() && (WORD..=MAX_INLINE_COPY).contains(&from.len()) {
-        words(from.len()).for_each(|at| to[at..][..WORD].copy_from_slice(&from[at..][..WORD]));
-    } else if HAS_VECTORS && to.len() == from.len() && (16..=64).contains(&from.len()) {
+    if HAS_VECTORS && to.len() == from.len() && (16..=64).contains(&from.len()) {
         // A call costs more than these few moves, chiefly in the registers that it takes from its caller.
         if from.len() <= 32 { copy_ends::<16>(to, from) } else { copy_ends::<32>(to, from) }
+    } else if cfg!(target_arch = "wasm32") && to.len() == from.len() && (WORD..=MAX_INLINE_COPY).contains(&from.len()) {
+        copy_in_module(to, from);
     } else {
         to.copy_from_slice(from);
     }
+}
+
+#[inline(never)]
+#[cfg_attr(built_small, optimize(speed))]
+fn copy_in_module(to: &mut [u8], from: &[u8]) {
+    if from.len() <= 2 * WORD {
+        return copy_ends::<WORD>(to, from);
+    }
+    pieces::<16>(from.len()).for_each(|at| to[at..][..16].copy_from_slice(&read::<[u8; 16]>(from, at)));
 }
 
 #[inline(always)]
@@ -60,7 +69,7 @@ fn copy_ends<const N: usize>(to: &mut [u8], from: &[u8]) {
 pub(crate) fn equal(left: &[u8], right: &[u8]) -> bool {
     if cfg!(target_arch = "wasm32") && left.len() == right.len() && left.len() >= WORD {
         let word = |bytes: &[u8], at: usize| bytemuck::pod_read_unaligned::<u64>(&bytes[at..][..WORD]);
-        words(left.len()).all(|at| word(left, at) == word(right, at))
+        pieces::<WORD>(left.len()).all(|at| word(left, at) == word(right, at))
     } else {
         left == right
     }

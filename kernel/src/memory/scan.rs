@@ -1,11 +1,22 @@
 //! Comparisons of many bytes or words at once, each answered with a bit.
 
-#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+#[cfg(not(any(
+    all(target_arch = "x86_64", target_feature = "sse2"),
+    all(target_arch = "wasm32", target_feature = "simd128")
+)))]
 pub(crate) use self::portable::*;
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+pub(crate) use self::simd128::*;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 pub(crate) use self::sse2::*;
 
-#[cfg(any(test, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
+#[cfg(any(
+    test,
+    not(any(
+        all(target_arch = "x86_64", target_feature = "sse2"),
+        all(target_arch = "wasm32", target_feature = "simd128")
+    ))
+))]
 mod portable {
     /// Whether the first `len` bytes differ, of 1 to 32.
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -63,6 +74,30 @@ mod sse2 {
             let halves = (_mm_packs_epi32(test(a), test(b)), _mm_packs_epi32(test(c), test(d)));
             _mm_movemask_epi8(_mm_packs_epi16(halves.0, halves.1)) as u32
         }
+    }
+}
+
+#[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+mod simd128 {
+    use core::arch::wasm32::*;
+
+    #[inline(always)]
+    pub(crate) fn differ(left: &[u8; 32], right: &[u8; 32], len: usize) -> bool {
+        let (left, right) = (left.as_chunks().0, right.as_chunks().0);
+        ((changes(&left[0], &right[0]) | changes(&left[1], &right[1]) << 16).trailing_zeros() as usize) < len
+    }
+
+    #[inline(always)]
+    pub(crate) fn changes(left: &[u8; 16], right: &[u8; 16]) -> u32 {
+        (!u8x16_bitmask(u8x16_eq(bytemuck::cast(*left), bytemuck::cast(*right)))).into()
+    }
+
+    #[inline(always)]
+    pub(crate) fn matches(words: &[u32; 16], mask: u32, wanted: u32) -> u32 {
+        let [a, b, c, d]: [v128; 4] = bytemuck::cast(*words);
+        let test = |words| u32x4_eq(v128_and(words, u32x4_splat(mask)), u32x4_splat(wanted));
+        let halves = (i16x8_narrow_i32x4(test(a), test(b)), i16x8_narrow_i32x4(test(c), test(d)));
+        i8x16_bitmask(i8x16_narrow_i16x8(halves.0, halves.1)).into()
     }
 }
 

@@ -87,28 +87,13 @@ impl Expansion {
         let selective = cursor.is_selective() && state.is_some_and(|state| !system.is_transient(state));
         let idle = selective.then_some(cursor.idle);
         let before = batch.edges;
-        let (like, flow) =
-            (
-                (*parent, &unfolded),
-                |batch: &Batch| if batch.has_room() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) },
-            );
+        let like = (*parent, &unfolded);
         let packed =
             state.filter(|_| codes::IS_BUILT && !selective).and_then(|state| Parent::new(tables.key(*parent), state));
         let end = if let Some(packed) = packed {
             // All that it needs is behind one pointer.
             let mut pusher = Pusher { batch: &mut *batch, tables: &mut *tables, like, packed, spent: 0 };
-            let end = system.edges(state, cursor, scratch, &mut |edge, target| {
-                let Pusher { batch, tables, like, packed, spent } = &mut pusher;
-                match target {
-                    Some(target)
-                        if edge.fault.is_none() && batch.push_packed(*tables, (like.0, packed), edge, target) =>
-                    {
-                        *spent += fuel(edge, None)
-                    }
-                    _ => pusher.push(edge, target),
-                }
-                flow(pusher.batch)
-            });
+            let end = system.edges(state, cursor, scratch, &mut |edge, target| pusher.visit(edge, target));
             *spent += pusher.spent;
             end
         } else {
@@ -131,6 +116,11 @@ impl Expansion {
     }
 }
 
+#[inline(always)]
+fn flow(batch: &Batch) -> ControlFlow<()> {
+    if batch.has_room() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+}
+
 /// Adds the edges of a packed state to a batch.
 struct Pusher<'a, 'b, T> {
     batch: &'a mut Batch<'b>,
@@ -141,6 +131,19 @@ struct Pusher<'a, 'b, T> {
 }
 
 impl<T: Tables> Pusher<'_, '_, T> {
+    #[cfg_attr(not(built_small), inline(always))]
+    #[cfg_attr(built_small, inline(never), optimize(speed))]
+    fn visit(&mut self, edge: &Edge, target: Option<&[u8]>) -> ControlFlow<()> {
+        let Self { batch, tables, like, packed, spent } = self;
+        match target {
+            Some(target) if edge.fault.is_none() && batch.push_packed(*tables, (like.0, packed), edge, target) => {
+                *spent += fuel(edge, None);
+            }
+            _ => self.push(edge, target),
+        }
+        flow(self.batch)
+    }
+
     #[cold]
     #[inline(never)]
     fn push(&mut self, edge: &Edge, target: Option<&[u8]>) {
