@@ -53,6 +53,8 @@ fn pc_value_gives_the_numbers_of_spin() {
         ("{ false } unless x == 2", 1),
         ("do :: false od unless { x == 2 }", 3),
         ("atomic { false; x = 4 } unless atomic { x == 2; x = 5 }", 6),
+        ("end: atomic { false; x = 4 } unless { x == 2; x = 5 }", 7),
+        ("end: atomic { x = 3; x = 4 } unless { x == 2; x = 5 }; false", 8),
     ] {
         let text =
             format!("byte x; active proctype p() {{ {body} }} init {{ timeout; assert(pc_value(0) != {number}) }}");

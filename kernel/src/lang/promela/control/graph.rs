@@ -5,7 +5,7 @@ use alloc::{vec, vec::Vec};
 
 use hashbrown::HashSet;
 
-use super::{BlockKind, Body, LabelId, Node, Shape, Step, Target};
+use super::{BlockKind, Body, Braces, LabelId, Node, Shape, Step, Target};
 use crate::lang::promela::problem::{Fallible, Problem};
 use crate::lang::promela::token::{Token, Transcript};
 use crate::model::ir::StatementId;
@@ -149,8 +149,8 @@ impl<'a> Graph<'a> {
                 self.choice(node.at, options, *exit, *close, *is_reversed, context)
             }
             Shape::Block(kind, nodes) => [self.block(node.at, *kind, nodes, context); 2].into(),
-            Shape::Unless { main, escape, close, is_braced } => {
-                self.unless(node.at, main, escape, *close, *is_braced, context)
+            Shape::Unless { main, escape, close, braces } => {
+                self.unless(node.at, main, escape, *close, *braces, context)
             }
         };
         let named = self.head(first);
@@ -250,12 +250,12 @@ impl<'a> Graph<'a> {
         main: &'a [Node],
         escape: &'a [Node],
         close: StatementId,
-        is_braced: bool,
+        braces: Braces,
         context: Context,
     ) -> Ends {
         // Without braces, Spin numbers the statement itself after the escape, but what it holds before.
         let postponed = match main[0].shape {
-            _ if is_braced => 0,
+            _ if braces != Braces::None => 0,
             Shape::Choice { exit, .. } => 2 + u32::from(exit.is_some()),
             _ => 1,
         };
@@ -263,7 +263,7 @@ impl<'a> Graph<'a> {
         self.escapes.push(Escape { first: 0, outer: context.escape });
         let main = self.sequence(main, Context { escape: context.d_step.is_none().then_some(index), ..context });
         let main_end = self.vertices.len();
-        self.last_number -= postponed;
+        self.last_number -= postponed + u32::from(braces == Braces::Labelled);
         let escape = self.sequence(escape, context);
         for vertex in &mut self.vertices[main_end - postponed as usize..main_end] {
             self.last_number += 1;

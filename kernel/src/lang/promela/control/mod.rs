@@ -31,6 +31,15 @@ pub(super) struct Node {
     pub dropped: u32,
 }
 
+/// What stood around the main part of an `unless`, which decides how its states are numbered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Braces {
+    None,
+    Plain,
+    /// Those of an `atomic` with a label. They share a number with the block that holds the label.
+    Labelled,
+}
+
 pub(super) enum Shape {
     Step(Box<Step>),
     Jump(StatementId, Target),
@@ -46,8 +55,7 @@ pub(super) enum Shape {
     Unless {
         main: Vec<Node>,
         escape: Vec<Node>,
-        /// Whether `main` stood in braces.
-        is_braced: bool,
+        braces: Braces,
         close: StatementId,
     },
 }

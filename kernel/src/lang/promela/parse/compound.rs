@@ -5,7 +5,7 @@ use alloc::{format, vec, vec::Vec};
 use super::Parser;
 use super::names::{Meaning, is_keyword};
 use super::statements::step_node;
-use crate::lang::promela::control::{BlockKind, Idle, LabelId, Node, Shape};
+use crate::lang::promela::control::{BlockKind, Braces, Idle, LabelId, Node, Shape};
 use crate::lang::promela::problem::{Fallible, Problem};
 use crate::lang::promela::token::{Kind, Token};
 use crate::model::ir::{Action, Role};
@@ -212,8 +212,12 @@ impl Parser<'_> {
         // A loop keeps its labels, and is at them after every lap.
         let labels = if main[0].is_loop() { Vec::new() } else { core::mem::take(&mut main[0].labels) };
         let close = self.add_statement(at, "}".into(), false)?;
-        let is_braced = matches!(main[0].shape, Shape::Block(BlockKind::Plain, _));
-        let node = Node::new(at, Shape::Unless { main: unbraced(main), escape: unbraced(escape), close, is_braced });
+        let braces = match main[0].shape {
+            Shape::Block(BlockKind::Plain, _) => Braces::Plain,
+            Shape::Block(..) if !labels.is_empty() => Braces::Labelled,
+            _ => Braces::None,
+        };
+        let node = Node::new(at, Shape::Unless { main: unbraced(main), escape: unbraced(escape), close, braces });
         // A label needs a place of its own, which a block has.
         nodes.push(if labels.is_empty() {
             node
