@@ -66,6 +66,19 @@ fn pc_value_gives_the_numbers_of_spin() {
 }
 
 #[test]
+fn a_rendezvous_fails_with_the_provided_clause_of_an_outranked_receiver() {
+    let model = |index| {
+        format!(
+            "chan r = [0] of {{ bit }}; byte a[2], i = {index};
+             active proctype s() priority 2 {{ do :: r!1 :: skip od }}
+             active proctype t() provided (a[i] == 0) {{ r?_ }}"
+        )
+    };
+    assert_eq!(safety(&model(1)).verdict, Verdict::Holds);
+    assert_eq!(safety(&model(2)).verdict, Verdict::Violated(Violation::Runtime));
+}
+
+#[test]
 fn a_loop_under_unless_is_at_its_label_after_every_lap() {
     let model = |label| format!("byte b; init {{ {label}: do :: b == 0 -> b = 1 :: b > 0 -> b = 1 od unless b == 2 }}");
     assert_eq!(property(&model("accept"), "accept", |_| {}).verdict, Verdict::Violated(Violation::Cycle));

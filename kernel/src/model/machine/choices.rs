@@ -241,7 +241,10 @@ impl Runner<'_, '_> {
         if location.listens >> (self.offer % 64) & 1 == 0 {
             return None;
         }
-        if self.program.header.constrained && !self.is_provided(process, location).unwrap_or(false) {
+        // A fault in the clause is one of the rendezvous: the receiver may be outranked, and have no turn to report it.
+        let provided =
+            if self.program.header.constrained { self.is_provided(process, location).ok() } else { Some(true) };
+        if provided == Some(false) {
             return None;
         }
         let transitions = self.program.transitions;
@@ -254,8 +257,8 @@ impl Runner<'_, '_> {
             if transition.receives && (transition.channel == 0 || transition.channel == self.offer) {
                 let choice = Choice::new(mover, Some(Move { pid, transition: index }));
                 match if transition.guard == NONE { Exit::Passed } else { self.run(transition.guard, process) } {
-                    Exit::Passed => return Some(choice),
-                    Exit::Faulted => return Some(choice.faulty()),
+                    Exit::Passed if provided.is_some() => return Some(choice),
+                    Exit::Passed | Exit::Faulted => return Some(choice.faulty()),
                     _ => {}
                 }
             }

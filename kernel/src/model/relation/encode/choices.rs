@@ -214,11 +214,12 @@ impl<'a> Encoder<'a> {
                 let test = self.test_transition(&state, transition, Term::TRUE, Some(offer))?;
                 let accepts = self.admit(&mut precedence, test)?;
                 if accepts != Term::FALSE {
-                    let is_enabled =
-                        self.terms.all(&[is_offered, is_there, provided.term, !provided.faults, accepts])?;
+                    let is_allowed = self.terms.or(provided.term, provided.faults)?;
+                    let is_enabled = self.terms.all(&[is_offered, is_there, is_allowed, accepts])?;
                     let partner =
                         (Move { instance, location, option }, Offer { fields: offer.fields.copy()?, ..*offer });
-                    let faults = self.terms.and(is_enabled, test.faults)?;
+                    let faults = self.terms.or(provided.faults, test.faults)?;
+                    let faults = self.terms.and(is_enabled, faults)?;
                     handshakes.push(Choice { mover, partner: Some(partner), is_enabled, faults })?;
                 }
             }

@@ -154,6 +154,9 @@ fn corners_step_as_in_the_interpreter() {
         "chan r = [0] of { bit }; byte x;
          active proctype s() { { do :: x < 2 -> x++ :: r!1 od } unless { if :: x == 2 :: r!0 fi }; timeout -> x = timeout }
          active proctype t() { r?1; { r?_; r?1; r?_ } unless { r?0 -> x = _last }; end: x == 9 }",
+        "chan r = [0] of { bit }; byte a[2], i;
+         active proctype s() { do :: r!i :: i = (i + 1) % 3 :: a[0] = 1 - a[0] od }
+         active proctype t() provided (a[i] == 0) { do :: r?0 od }",
         // Sequences.
         "byte a[4], x, i; active [2] proctype p() { do
          :: d_step { for (i : 0 .. 3) { if :: a[i] > x -> a[i]-- :: a[i] == 0 -> a[i] = i :: else fi } }
