@@ -22,7 +22,7 @@ from typing import Any
 
 Answers = dict[str, str]
 # Replacements: a file, a regular expression, and what takes its place. The file is one of pan's, or `model.pml`, or
-# `claims.pml` for the model only while a claim is checked.
+# `claims.pml` for the model only while a claim is checked, such as Spin's own for `progress`.
 Edits = Sequence[tuple[str, str, str | Callable[[re.Match[str]], str]]]
 
 HOLDS, VIOLATED, REFUSED, UNKNOWN = "holds", "violated", "refused", "unknown"
@@ -114,7 +114,7 @@ class Verifier:
     def build(self, name: str) -> bool:
         # Beside a claim, Spin would count the processes' accept labels too.
         text = re.sub(r"\baccept(\d+):", r"was\1:", self.text) if name == "claims" else self.text
-        if name == "claims":
+        if name in ("claims", "progress"):
             text = self.edited("claims.pml", text)
         if text != self.generated:
             (self.folder / "model.pml").write_text(text)

@@ -38,9 +38,9 @@ static void restore(void) {
 """
 
 UNDO = [
-            ("pan.c", r"(?=\nvoid\nnew_state\(void\))", RESTORE),
-            ("pan.c", r"(\(trpt\+1\)->o_t = t;)(?=\n#ifdef INLINE)", r"\1 save();"),
-            ("pan.c", r"(#include BACKWARD_MOVES\nR999:)(?=\s*/\* jumps)", r"unwinding++;\n\1 unwinding--; restore();"),
+    ("pan.c", r"(?=\nvoid\nnew_state\(void\))", RESTORE),
+    ("pan.c", r"(\(trpt\+1\)->o_t = t;)(?=\n#ifdef INLINE)", r"\1 save();"),
+    ("pan.c", r"(#include BACKWARD_MOVES\nR999:)(?=\s*/\* jumps)", r"unwinding++;\n\1 unwinding--; restore();"),
 ]
 # An atomic run that passes an accept label ends in an accepting state, which a new variable tells from others.
 CARRY_ACCEPT = r"""
@@ -51,7 +51,8 @@ trpt->o_pm |= 2 * now.has_passed;
 """
 # The escapes of an escape's own first statement are left to the outer `unless` that they belong to.
 SKIP_OUTER = r"for (h = 0; h < HAS_UNLESS && (!T1->e_trans || T0->escp[h] != T1->e_trans); h++); if (h < HAS_UNLESS || "
-
+# A remote reference finds no process where the one with its number is of another type.
+CHECK_TYPE = r"((P\1 *)(((P0 *)Pptr(\2))->_t == \1 ? Pptr(\2) : noptr))->"
 
 
 def unwrap_options(model: re.Match[str]) -> str:
@@ -76,7 +77,7 @@ DEPARTURES = [
         "enabled",
         r"enabled",
         [
-            ("pan.c", r"TstOnly = 1;(?=\n\ttt =)", "int was = TstOnly, moved = trpt->o_pm & 1; TstOnly = 1; trpt->o_pm &= ~1;"),
+            ("pan.c", r"(?=TstOnly = 1;\n\ttt =)", "int was = TstOnly, moved = trpt->o_pm & 1; trpt->o_pm &= ~1; "),
             ("pan.c", r"TstOnly = 0;(?=\n\t_this = othis)", "TstOnly = was; trpt->o_pm |= moved;"),
         ],
     ),
@@ -84,6 +85,12 @@ DEPARTURES = [
     Departure("claim_counted", r"_nr_pr", [("claims.pml", r"\b_nr_pr\b", "(_nr_pr - 1)")]),
     Departure("claim_timeout", r"never.*timeout", [("pan.h", r"#define NTIM", "#define ETIM")]),
     Departure("np_at_end", r"np_", [("pan.m", r" && !\(trpt->tau&128\)", "")]),
+    Departure("other_type", r"\][:@]", [("pan.m", r"\(\(P(\d+) \*\)Pptr\((BASE\+\d+)\)\)->", CHECK_TYPE)]),
+    Departure(
+        "outranked_clause",
+        r"(?s)(?=.*priority).*provided",
+        [("pan.c", r"(?s)\|\| !(provided\(i, .*?, t\))(.*?_this = othis;\n\treturn )1;", r"\2 (i = pid + BASE, \1);")],
+    ),
     Departure("unset_channel", r"\[0\] of", [("model.pml", r"\Z", "\nchan unused = [1] of { bit }\n")]),
     Departure("fair_retry", "", [("pan.c", r"II = INI_P;", "II = trpt->tau&8 ? To + 1 : now._nr_pr;")]),
     Departure("fair_accept", "accept", [("pan.c", r"trpt->o_pm \|= (?=128 \|)", "trpt->o_pm = ")]),
