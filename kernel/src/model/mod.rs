@@ -24,3 +24,10 @@ pub(crate) mod reduction;
 #[cfg(feature = "alloc")]
 pub(crate) mod relation;
 pub(crate) mod rules;
+
+#[cfg(test)]
+#[path = "../../../tests/src/dice.rs"]
+mod dice;
+#[cfg(test)]
+#[path = "../../../tests/src/random_promela/mod.rs"]
+mod generator;

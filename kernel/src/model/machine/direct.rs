@@ -128,3 +128,61 @@ impl Machine<'_> {
         ControlFlow::Continue(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use alloc::collections::BTreeSet;
+    use alloc::{vec, vec::Vec};
+
+    use super::*;
+    use crate::lang::{NoIncludes, Source, SourceFile, promela};
+    use crate::model::compile::compile;
+    use crate::model::dice::Dice;
+    use crate::model::generator::{Palette, promela_with};
+    use crate::model::reduce::{Demands, Tables};
+    use crate::system::TransitionSystem;
+
+    type Listing = (Vec<(Edge, Option<Vec<u8>>)>, Enumeration);
+
+    fn listing(list: impl FnOnce(&mut Visitor) -> Enumeration) -> Listing {
+        let mut edges = Vec::new();
+        let end = list(&mut |edge, target| {
+            edges.push((*edge, target.map(<[u8]>::to_vec)));
+            ControlFlow::Continue(())
+        });
+        (edges, end)
+    }
+
+    /// Returns how many states took the short cut.
+    fn compare(machine: &Machine, text: &str) -> usize {
+        let [mut scratch, mut other] = [(); 2].map(|()| vec![0; machine.scratch_len()]);
+        let (mut open, mut seen, mut direct) = (vec![None::<Vec<u8>>], BTreeSet::new(), 0);
+        while let Some(state) = open.pop().filter(|_| seen.len() < 300) {
+            let state = state.as_deref();
+            let short = listing(|visit| machine.edges(state, &mut Cursor::default(), &mut scratch, visit));
+            let long = listing(|visit| machine.observed_edges(state, &mut Cursor::default(), &mut other, None, visit));
+            assert_eq!(short, long, "{text}");
+            direct += usize::from(state.is_some_and(|state| machine.is_direct(state, &Cursor::default())));
+            open.extend(long.0.into_iter().map(|it| it.1).filter(|it| it.is_some() && seen.insert(it.clone())));
+        }
+        assert_eq!(machine.coverage(&scratch), machine.coverage(&other), "{text}");
+        direct
+    }
+
+    #[test]
+    fn the_short_cut_gives_the_same_edges() {
+        let (mut plain, mut reduced) = (0, 0);
+        for seed in 0..400 {
+            let text = promela_with(if seed % 2 == 0 { Palette::Common } else { Palette::Whole }, Dice::seeded(seed));
+            let source = Source::promela(SourceFile::new("model.pml", &text));
+            let Ok(compiled) = promela::compile(&source, &mut NoIncludes) else { continue };
+            let bytecode = compile(&compiled.model).unwrap();
+            let machine = Machine::new(bytecode.program());
+            plain += compare(&machine, &text);
+            if let Some(tables) = Tables::new(&compiled.model, &bytecode, &Demands::default()) {
+                reduced += compare(&Machine { reduction: tables.reduction(), ..machine }, &text);
+            }
+        }
+        assert!(plain > 10_000 && reduced > 5_000, "only {plain} and {reduced} states were compared");
+    }
+}

@@ -1,11 +1,5 @@
 //! Runs the relation and the interpreter side by side.
 
-#[path = "../../../../../tests/src/dice.rs"]
-mod dice;
-#[path = "../../../../../tests/src/random_promela/mod.rs"]
-#[allow(dead_code, reason = "these tests use one palette")]
-mod generator;
-
 use alloc::collections::{BTreeMap, VecDeque};
 use alloc::{format, string::String, vec, vec::Vec};
 use core::ops::ControlFlow;
@@ -15,6 +9,7 @@ use crate::lang::{NoIncludes, Source, SourceFile, promela};
 use crate::logic::{Op, Valuation};
 use crate::memory::Job;
 use crate::model::compile::compile;
+use crate::model::generator;
 use crate::model::machine::{Choice, Machine, Move};
 use crate::system::{Cursor, TransitionSystem};
 
