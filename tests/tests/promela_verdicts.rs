@@ -1,6 +1,6 @@
 //! Promela models whose meaning shows in a verdict rather than in a count of states.
 
-use gimlet_kernel::{Verdict, Violation};
+use gimlet_kernel::{Reason, Verdict, Violation};
 use gimlet_tests::{property, safety};
 
 #[test]
@@ -116,5 +116,22 @@ fn a_monitor_matches_only_the_constants_of_a_send() {
     for (event, fails) in [("c!1, _", false), ("c!x, 2", false), ("c!_, 3", true)] {
         let verdict = safety(&model(event)).verdict;
         assert_eq!(matches!(verdict, Verdict::Violated(_)), fails, "{event}");
+    }
+}
+
+#[test]
+fn a_long_d_step_never_sees_that_it_was_suspended() {
+    let looping = |laps: u32, test: &str| {
+        format!(
+            "chan c = [0] of {{ bit }}; int i; active proctype s() {{ skip }} active proctype t() {{ c!1 }}
+             active proctype p() {{ skip; here: d_step {{ c?_; for (i : 1..{laps}) {{ skip }}; assert({test}) }} }}"
+        )
+    };
+    for test in ["!p@here", "pc_value(1) != 1"] {
+        assert_eq!(safety(&looping(10, test)).verdict, Verdict::Violated(Violation::Assertion), "{test}");
+        assert_eq!(safety(&looping(5000, test)).verdict, Verdict::Inconclusive(Reason::Incomplete), "{test}");
+    }
+    for laps in [10, 5000] {
+        assert_eq!(safety(&looping(laps, "_last != 0")).verdict, Verdict::Violated(Violation::Assertion), "{laps}");
     }
 }

@@ -79,6 +79,10 @@ pub(super) fn cut_short(reason: Reason, cut: Option<Cut>) -> &'static str {
             "a number or an array outgrew what explicit search can store, with no violation found. Bound the \
              variables, or for a proof of an invariant use --engine cegar"
         }
+        (Reason::Incomplete, Some(Cut::LongStep)) => {
+            "a `d_step` reads `enabled`, `pc_value`, `np_` or a label after about a thousand laps, where it cannot be \
+             followed; the other runs show no violation. Read that before the loop, or use `atomic`"
+        }
         (Reason::Incomplete, _) => "the search did not cover every run, with no violation found. Try --engine auto",
         (Reason::Unsupported, _) => "this engine cannot check the property. Try --engine auto",
         (Reason::Internal, _) => {

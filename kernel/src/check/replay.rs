@@ -13,7 +13,6 @@ use super::{Counterexample, Model, Trail, TrailError, describe};
 use crate::lang::ltl::holds_on_lasso;
 use crate::model::digraph::Digraph;
 use crate::model::ir::PropertyKind;
-use crate::model::machine::Error;
 use crate::system::{ClaimMove, Endings, Marks, TransitionSystem, Violation};
 
 pub(super) fn replay(model: &Model, trail: Trail) -> Result<Counterexample, TrailError> {
@@ -60,7 +59,7 @@ pub(super) fn replay_with(
         Violation::Runtime => {
             let (error, statement) =
                 record.error.ok_or(TrailError::NoViolation("its last step is no run-time error"))?;
-            require(error != Error::StateTooLarge, "its last state is too large to build")?;
+            require(!error.cuts_search(), "its last step is beyond the checker's limits")?;
             found.blame(describe::error(model, error, statement), statement);
         }
         Violation::Deadlock => {

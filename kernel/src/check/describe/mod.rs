@@ -191,6 +191,7 @@ pub(super) fn error(model: &Model, error: Error, statement: u32) -> String {
         Error::BlockedSequence => "a d_step blocks after its first statement".into(),
         Error::EndlessSequence => "a d_step repeats itself for ever".into(),
         Error::LongSequence => "a d_step goes on for too long to be shown".into(),
+        Error::LookAfterSuspension => "a d_step asks where processes are after too many laps".into(),
         Error::TooManyProcesses => format!("more than {MAX_INSTANCES} processes"),
         Error::TooManyChannels => format!("more than {MAX_INSTANCES} channels"),
         Error::PriorityOutOfRange(priority) => format!("priority {priority} is not within 1 to 255"),

@@ -29,9 +29,19 @@ pub(crate) enum Error {
     Malformed,
     /// The reduction relied on the hint with this number, which the step contradicts.
     FalseHint(u16),
-    /// These two are limits of the checker, not faults of the model.
+    /// These three are limits of the checker, not faults of the model.
     LongSequence,
     StateTooLarge,
+    /// A sequence that was suspended asks where processes are, and would see its own suspension.
+    LookAfterSuspension,
+}
+
+impl Error {
+    /// Whether the search goes on without the step, and so is incomplete.
+    #[inline(always)]
+    pub fn cuts_search(self) -> bool {
+        matches!(self, Self::StateTooLarge | Self::LookAfterSuspension)
+    }
 }
 
 /// Why a step fails an assertion.

@@ -245,6 +245,9 @@ impl Runner<'_, '_> {
                 }
                 a
             }
+            Op::NoProgress | Op::LocationOf | Op::LocationNumber | Op::Enabled if !self.milestone.is_empty() => {
+                return Err(Error::LookAfterSuspension);
+            }
             Op::Offered => self.offer.into(),
             Op::Timeout => self.nested(top, Self::is_timeout)?.into(),
             Op::NoProgress => self.program.is_without_progress(self.state).into(),

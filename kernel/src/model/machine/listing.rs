@@ -14,7 +14,9 @@ use crate::system::{Cursor, Cut, Edge, Enumeration, Fault, Violation, Visitor};
 
 /// Bits of a cursor's position above the choice at which it paused.
 const PAUSED: u64 = 1 << 63;
-const TRUNCATED: u64 = 1 << 62;
+const LARGE_STATE: u64 = 1 << 62;
+const LONG_STEP: u64 = 1 << 61;
+const TRUNCATED: u64 = LARGE_STATE | LONG_STEP;
 
 /// The state whose edges are listed, and what the runner is put back to after each.
 pub(super) struct Origin<'s> {
@@ -54,7 +56,8 @@ pub(super) fn deliver(edge: &Edge, target: Option<&[u8]>, cursor: &mut Cursor, v
 pub(super) fn ending(flow: ControlFlow<()>, cursor: &Cursor) -> Enumeration {
     match flow {
         ControlFlow::Break(()) => Enumeration::Paused,
-        _ if cursor.position & TRUNCATED != 0 => Enumeration::Truncated(Cut::StateSize),
+        _ if cursor.position & LARGE_STATE != 0 => Enumeration::Truncated(Cut::StateSize),
+        _ if cursor.position & LONG_STEP != 0 => Enumeration::Truncated(Cut::LongStep),
         _ => Enumeration::Complete,
     }
 }
@@ -192,8 +195,8 @@ impl Machine<'_> {
         if done.is_err() {
             let Blame { error, statement } = runner.blame;
             runner.notify(Event::Faulted(error, statement));
-            if error == Error::StateTooLarge && edge.fault.is_none() {
-                cursor.position |= TRUNCATED;
+            if error.cuts_search() && edge.fault.is_none() {
+                cursor.position |= if error == Error::StateTooLarge { LARGE_STATE } else { LONG_STEP };
                 return ControlFlow::Continue(());
             }
             if matches!(error, Error::FalseHint(_)) {

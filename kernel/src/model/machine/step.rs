@@ -263,9 +263,11 @@ impl<'a> Runner<'a, '_> {
         self.timeout = Some(false);
         let received = self.run(transition.effect, receiver);
         let control = self.arrive(receiver, received)?;
+        let last = self.state.get(self.program.header.last as usize).copied();
         let sent = self.run(rest, sender);
         self.arrive(sender, sent)?;
-        self.note_last(receiver.pid);
+        // A receiver that is suspended has not yet moved.
+        self.note_last(last.unwrap_or(0));
         Ok(control)
     }
 
