@@ -146,8 +146,12 @@ fn check_constructs(model: &Model) -> Result<(), Refusal> {
         let first = model.statements.iter().position(|statement| statement.template == Some(monitor.template));
         return Err(Unsupported::at(model, StatementId(first.unwrap_or(0) as u32), "a trace assertion"));
     }
+    let transitions = model.locations.iter().flat_map(|location| &location.transitions);
+    let is_spawn = |effect: &Effect| matches!(effect, Effect::Spawn { .. });
+    if let Some(late) = transitions.clone().find(|it| it.effects.iter().skip(1).any(is_spawn)) {
+        return Err(Unsupported::at(model, late.statement, "a `run` after another effect of its step"));
+    }
     if model.prioritised {
-        let transitions = model.locations.iter().flat_map(|location| &location.transitions);
         let later = transitions.flat_map(|it| it.effects.iter().map(|effect| (it.statement, effect)));
         let mut effects = model.setup.iter().map(|(statement, effect)| (*statement, effect)).chain(later);
         let first = effects.find(|it| matches!(it.1, Effect::Spawn { priority: 2.., .. } | Effect::SetPriority { .. }));
