@@ -8,6 +8,7 @@ use std::{fs, io, iter, thread};
 
 use gimlet_kernel::image::{Image, OwnedImage};
 use gimlet_kernel::{Diagnostic, Includes, Model, Source, SourceFile};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::args::{Language, ModelArgs};
 use crate::exit::{Failure, cause};
@@ -67,11 +68,12 @@ pub struct Sources<'a> {
     paths: HashMap<String, PathBuf>,
     /// The path by which each file was first included, under its canonical one. `#pragma once` goes by the name.
     included: HashMap<PathBuf, PathBuf>,
+    digest: u64,
 }
 
 impl<'a> Sources<'a> {
     pub fn new(args: &'a ModelArgs, deadline: Option<Instant>) -> Self {
-        Self { args, deadline, paths: HashMap::new(), included: HashMap::new() }
+        Self { args, deadline, paths: HashMap::new(), included: HashMap::new(), digest: 0 }
     }
 
     /// The file that the command line names as the model.
@@ -115,6 +117,11 @@ impl<'a> Sources<'a> {
         self.paths.values().chain(self.included.values()).chain([&self.args.path]).cloned()
     }
 
+    /// A hash of every file that has been read, in order.
+    pub fn digest(&self) -> u64 {
+        self.digest
+    }
+
     /// The places that may be written without harm to these files.
     pub fn outputs(&self) -> Outputs {
         let mut outputs = Outputs::default();
@@ -132,6 +139,7 @@ impl<'a> Sources<'a> {
         let may_wait = self.deadline.filter(|_| !path.is_file());
         let bytes = wait_until(may_wait, move || files::read(&owned, limit))?;
         self.paths.insert(path.to_string_lossy().into(), path.to_owned());
+        self.digest = xxh3_64_with_seed(&bytes, self.digest);
         Ok(bytes)
     }
 

@@ -35,7 +35,7 @@ pub fn job(mut args: JobArgs, started: Instant) -> Result<Status, Failure> {
     }
     let results = serde_json::to_value(&report.results).and_then(serde_json::from_value);
     let results = results.map_err(|error| Failure::about(&folder, error.to_string()))?;
-    let report = JobReport { format: FORMAT, question: Question::new(&model, args)?, results };
+    let report = JobReport { format: FORMAT, question: Question::new(&sources, args)?, results };
     save_json(&mut outputs, &folder.join(REPORT), Kind::Report, &report)?;
     Ok(Status::Success)
 }

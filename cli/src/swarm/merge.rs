@@ -107,7 +107,7 @@ pub fn merge(args: &MergeArgs) -> Result<Status, Failure> {
     let check = check_args(&plan).map_err(|_| Failure::about(&args.dir.join(PLAN), "the plan is damaged"))?;
     let mut sources = Sources::new(&check.model, None);
     let model = super::read_model(&check, &mut sources)?;
-    if Question::new(&model, &check)? != plan.question {
+    if Question::new(&sources, &check)? != plan.question {
         let error = Diagnostic::error(check.model.name(), "the model has changed since the swarm was planned");
         return Err(error.with_help("restore it, or plan a new swarm").into());
     }

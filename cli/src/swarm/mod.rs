@@ -105,17 +105,20 @@ impl SwarmCommand {
 /// All that a verdict depends on. A report counts only if it answers the plan's question.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Question {
-    fingerprint: String,
+    /// Of the files themselves. A model's fingerprint leaves out claims, unused macros and line ends, which all matter.
+    digest: String,
+    defines: Vec<String>,
     formulas: Vec<String>,
     fair: bool,
     ignores: [bool; 2],
 }
 
 impl Question {
-    fn new(model: &Model, args: &CheckArgs) -> Result<Self, Failure> {
+    fn new(sources: &Sources, args: &CheckArgs) -> Result<Self, Failure> {
         let options = args.options()?;
         Ok(Self {
-            fingerprint: format!("{:016x}", model.fingerprint()),
+            digest: format!("{:016x}", sources.digest()),
+            defines: args.model.defines.clone(),
             formulas: args.formulas.clone(),
             fair: options.fair,
             ignores: [options.ignore_deadlocks, options.ignore_assertions],

@@ -51,7 +51,7 @@ pub fn plan(args: &PlanArgs) -> Result<Status, Failure> {
     let (folder, dir) = (env::current_dir().map_err(no_place)?, path::absolute(&args.dir).map_err(no_place)?);
     let arguments = check_arguments()?;
     let jobs = (0..args.jobs.get()).map(|index| variation(check, &arguments, index.into())).collect();
-    let plan = Plan { format: FORMAT, folder, arguments, question: Question::new(&model, check)?, properties, jobs };
+    let plan = Plan { format: FORMAT, folder, arguments, question: Question::new(&sources, check)?, properties, jobs };
 
     let program = env::current_exe().map_err(no_place)?;
     let (name, script) = match (args.format, commands(&plan, &program, &dir)?) {

@@ -99,6 +99,26 @@ fn a_proof_counts_only_from_a_whole_report_on_the_same_question() {
 }
 
 #[test]
+fn a_proof_does_not_outlive_a_change_to_a_claim_a_macro_or_a_line_end() {
+    let model = "#define P (x < 9)\nbyte x; init { x = 5 - 1; assert(x == 4) }";
+    let claim = "never { do :: x > 8 -> break :: else od }";
+    for (file, changed) in [
+        ("m.pml", model.replace("x < 9", "x < 1")),
+        ("m.pml", model.replace("5 - 1", "5\n- 1")),
+        ("m.never", claim.replace("x > 8", "x > 0")),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("m.pml", model);
+        sandbox.write("m.never", claim);
+        sandbox.run("swarm plan m.pml --claim m.never --ltl []P --jobs 1 --memory 8M").exits(0);
+        shell(&sandbox, "sh swarm/jobs.txt").exits(0);
+        sandbox.run("swarm merge").exits(0);
+        sandbox.write(file, &changed);
+        sandbox.run("swarm merge").refuses("the model has changed");
+    }
+}
+
+#[test]
 fn a_job_array_runs_the_job_that_slurm_names() {
     let sandbox = Sandbox::new();
     let script = sandbox.run(&format!("swarm plan race.pml --format slurm {JOBS}")).exits(0);
