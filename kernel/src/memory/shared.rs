@@ -49,23 +49,37 @@ impl<'a> Shared<'a> {
     #[inline(always)]
     pub fn half(&self, address: usize) -> u32 {
         let [word] = self.words(address);
-        let is_first = address.is_multiple_of(WORD) == cfg!(target_endian = "little");
-        (word >> if is_first { 0 } else { 32 }) as u32
+        (word >> shift_of_half(address)) as u32
     }
 
     /// Writes 32 bits, if the old ones are `acceptable`.
     #[inline(always)]
     pub fn replace_half(&self, address: usize, acceptable: impl Fn(u32) -> bool, new: u32) -> bool {
-        let replace = |word| {
-            let mut halves: [u32; 2] = bytemuck::cast(word);
-            let old = core::mem::replace(&mut halves[address % WORD / 4], new);
-            acceptable(old).then(|| bytemuck::cast(halves))
-        };
+        let shift = shift_of_half(address);
+        let replace = |word: u64| acceptable((word >> shift) as u32).then(|| with_half(word, shift, new));
         self.words[address / WORD].try_update(Ordering::Release, Ordering::Relaxed, replace).is_ok()
+    }
+
+    /// Writes 32 bits of a word that no other thread is writing, or else one of the writes may be lost.
+    #[inline(always)]
+    pub fn set_own_half(&self, address: usize, new: u32) {
+        let word = &self.words[address / WORD];
+        word.store(with_half(word.load(Ordering::Relaxed), shift_of_half(address), new), Ordering::Relaxed);
     }
 
     #[inline(always)]
     pub fn prefetch(&self, address: usize) {
         super::prefetch::hint(self.words.as_ptr().cast::<u8>().wrapping_add(address));
     }
+}
+
+#[inline(always)]
+fn shift_of_half(address: usize) -> u32 {
+    if address.is_multiple_of(WORD) == cfg!(target_endian = "little") { 0 } else { 32 }
+}
+
+/// By shifts: to index the halves would pass the word through memory, where its load waits for the narrower store.
+#[inline(always)]
+fn with_half(word: u64, shift: u32, half: u32) -> u64 {
+    word & !(u64::from(u32::MAX) << shift) | u64::from(half) << shift
 }

@@ -16,7 +16,7 @@ use crate::system::{Engine, Reason};
 const TURN: u64 = if cfg!(fuzzing) { 64 } else { 1 << 16 };
 /// The main search runs alone for this many turns, so that a small model pays nothing for the scouts.
 const HEAD_START: u64 = 32;
-const TURNS_PER_SCOUT_TURN: u32 = 24;
+pub(super) const TURNS_PER_SCOUT_TURN: u32 = 24;
 /// The scouts of a round, in order. Only the first can find a cycle.
 const SCOUTS: [Engine; 3] = [Engine::Eda, Engine::AStar, Engine::Dfs];
 /// The turns of each scout in the first round, and the factor from one round to the next.

@@ -18,17 +18,18 @@ use self::scouts::Scouts;
 use super::Search;
 use super::context::Context;
 use super::pipeline::Pipeline;
+use super::portfolio::TURNS_PER_SCOUT_TURN;
 use crate::system::{Engine, TransitionSystem, Verdict};
 
 /// The fuel that one thread burns alone, so that a small model starts no other, and that before scouts set out.
-const HEAD_START: u64 = if cfg!(fuzzing) { 16 } else { 1 << 19 };
+const HEAD_START: u64 = if cfg!(fuzzing) { 16 } else { 1 << 17 };
 const SCOUTS_START: u64 = if cfg!(fuzzing) { 64 } else { 1 << 21 };
 /// The most fuel for each thread in a round on a level, and in any other.
 const SHARED_ROUND: u64 = 1 << 17;
 const LONE_ROUND: u64 = 1 << 15;
 /// A level of fewer states is done sooner than threads wake.
 const MIN_WIDTH: u32 = if cfg!(fuzzing) { 4 } else { 1024 };
-/// The scouts get one part in so many of the memory, and of the fuel while a level is shared.
+/// The scouts get one part in so many of the memory. While a level is shared they get as much fuel as on one thread.
 const SCOUTS_SHARE: usize = 16;
 const MAX_SCOUTS: usize = 4;
 const MIN_SCOUT_BYTES: usize = if cfg!(fuzzing) { 1 << 14 } else { 1 << 20 };
@@ -204,7 +205,7 @@ impl<M: AsMut<[u8]>> Search<M> {
             let (mut context, fuel) = (layout.context(system, own, ledger, before), fuel.min(SHARED_ROUND));
             // A round ends with its level.
             let expected = (fuel * hands.count as u64).min(u64::from(bfs.sweep.end.0 - bfs.sweep.next.0) * 4);
-            let share = (expected / (SCOUTS_SHARE * crew.scouts.count().max(1)) as u64).min(fuel);
+            let share = (expected / u64::from(TURNS_PER_SCOUT_TURN) / crew.scouts.count().max(1) as u64).min(fuel);
             let errands = crew.scouts.jobs(scouts_memory, hands, share);
             is_short_of_memory = level.round(bfs, &mut context, (layout, desks), (hands, fuel), errands).is_err();
             let is_level_done = bfs.sweep.is_done();

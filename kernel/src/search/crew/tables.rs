@@ -41,6 +41,27 @@ impl Counter {
     }
 }
 
+/// Numbers that one thread has taken from a [`Counter`], and not yet published.
+///
+/// It takes more at once as it goes on, so that threads seldom write to one cache line, and leave few numbers unused.
+#[derive(Default)]
+struct Stock {
+    numbers: Range<u32>,
+    refills: u32,
+}
+
+impl Stock {
+    /// The next number, which stays in stock. They come in multiples of `unit`.
+    #[inline(always)]
+    fn next(&mut self, counter: &Counter, unit: u32) -> Option<u32> {
+        if self.numbers.is_empty() {
+            self.numbers = counter.take(|_| (1 + self.refills / 16).min(16) * unit)?;
+            self.refills += 1;
+        }
+        Some(self.numbers.start)
+    }
+}
+
 /// The store as it was when the threads set out, and its memory.
 #[derive(Clone, Copy)]
 pub(super) struct View<'a> {
@@ -63,6 +84,11 @@ impl View<'_> {
         let (memory, records) = (self.memory, &self.store.records);
         match records.plain_offset(number) {
             Some(offset) => memory.set_words(memory.address(&records.block, offset), &[key.0[0].to_le()]),
+            // Only the ends of a run can share a word with another thread's record.
+            None if (1..Origins::RUN - 1).contains(&(number % Origins::RUN)) => {
+                let write = |offset, word| memory.set_own_half(memory.address(&records.block, offset), word);
+                records.write_key(number, key, write);
+            }
             None => records.write_key(number, key, |offset, word| self.set_half(&records.block, offset, word)),
         }
     }
@@ -81,9 +107,17 @@ impl View<'_> {
         self.memory.words(self.node_address(number))
     }
 
+    /// It must stay in registers, so [`Self::slot`] reads a slot of it again: a vector that is loaded from words just
+    /// stored waits for them to reach the cache.
     #[inline(always)]
     fn bucket(&self, address: usize) -> Bucket {
         bytemuck::cast(self.memory.words::<{ WAYS / 2 }>(address))
+    }
+
+    /// The slot of the first candidate.
+    #[inline(always)]
+    fn slot(&self, bucket: usize, candidates: u32) -> u32 {
+        self.memory.half(bucket + candidates.trailing_zeros() as usize % WAYS * SLOT)
     }
 
     /// The row under `hash` that `matches`, or else the one that `write` makes, and whether it is that one.
@@ -99,14 +133,14 @@ impl View<'_> {
         loop {
             let address = self.memory.address(&index.block, offset);
             let bucket = self.bucket(address);
-            let mut candidates = index.candidates(&bucket, hash);
+            let (mut candidates, filled) = (index.candidates(&bucket, hash), Index::filled(&bucket));
             while candidates != 0 {
-                match index.row(bucket[candidates.trailing_zeros() as usize % WAYS]) {
+                match index.row(self.slot(address, candidates)) {
                     Some(row) if matches(row) => return Some((row, false)),
                     _ => candidates &= candidates - 1,
                 }
             }
-            match Index::filled(&bucket) {
+            match filled {
                 WAYS => offset = index.after(offset),
                 filled => {
                     let row = write()?;
@@ -125,9 +159,8 @@ pub(super) struct Access<'a> {
     origins: &'a Origins,
     states: &'a Counter,
     nodes: &'a Counter,
-    /// Numbers that it has taken, and not yet published.
-    run: Range<u32>,
-    spare_node: Option<u32>,
+    spare_states: Stock,
+    spare_nodes: Stock,
     code_table: &'a [u8],
     legend: Option<&'a Legend>,
     pub need: Option<Need>,
@@ -149,7 +182,8 @@ impl<'a> Access<'a> {
         nodes: &'a Counter,
         (code_table, legend): (&'a [u8], Option<&'a Legend>),
     ) -> Self {
-        Self { view, origins, states, nodes, run: 0..0, spare_node: None, code_table, legend, need: None }
+        let (spare_states, spare_nodes) = Default::default();
+        Self { view, origins, states, nodes, spare_states, spare_nodes, code_table, legend, need: None }
     }
 
     /// Whether the entry's target is new. The parents of successive calls must not fall.
@@ -161,31 +195,31 @@ impl<'a> Access<'a> {
         }
         let write = || self.write_record(key, entry.parent);
         let (_, is_new) = view.enter(&view.store.index, key.hash(), |row| view.key(row) == key, write).ok_or(Full)?;
-        self.run.start += u32::from(is_new);
+        self.spare_states.numbers.start += u32::from(is_new);
         Ok(is_new)
     }
 
     #[inline(always)]
     fn write_record(&mut self, key: Key, parent: StateId) -> Option<u32> {
-        if self.run.is_empty() {
-            self.run = self.states.take(|_| Origins::RUN)?;
-            let offset = (self.run.start / Origins::RUN) as usize * size_of::<StateId>();
+        let number = self.spare_states.next(self.states, Origins::RUN)?;
+        if number.is_multiple_of(Origins::RUN) {
+            let offset = (number / Origins::RUN) as usize * size_of::<StateId>();
             self.view.set_half(self.origins.0.block(), offset, parent.0);
         }
-        if key.words() > self.view.store.records.key_words(self.run.start) {
+        if key.words() > self.view.store.records.key_words(number) {
             self.need = Some(Need::WiderRecords(key));
             return None;
         }
-        self.view.set_key(self.run.start, key);
-        (key != Key::NONE).then_some(self.run.start)
+        self.view.set_key(number, key);
+        (key != Key::NONE).then_some(number)
     }
 
     /// Disposes of the numbers that it has not used.
     pub fn close(&mut self) {
-        self.run.clone().for_each(|number| self.view.set_key(number, Key::NONE));
+        self.spare_states.numbers.clone().for_each(|number| self.view.set_key(number, Key::NONE));
         // Any bytes may be a node, so none can mark a gap. It gets a node that no other number has.
         let mut attempt = 0;
-        while let Some(number) = self.spare_node {
+        while let Some(number) = self.spare_nodes.numbers.clone().next() {
             self.number([u64::MAX, number.into(), attempt, u64::MAX]);
             attempt += 1;
         }
@@ -215,7 +249,13 @@ impl Tables for Access<'_> {
 
     #[inline(never)]
     fn unfold<'b>(&self, id: StateId, buffer: &'b mut [u8]) -> Unfolded<'b> {
-        Unfolded::new(self.view.key(id.0), buffer, |number| self.view.node(number), self.legend)
+        Unfolded::new(
+            self.view.key(id.0),
+            buffer,
+            #[inline(always)]
+            |number| self.view.node(number),
+            self.legend,
+        )
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
@@ -227,14 +267,18 @@ impl Tables for Access<'_> {
     fn number(&mut self, node: Node) -> Option<u32> {
         let view = self.view;
         let write = || {
-            self.spare_node = self.spare_node.or_else(|| self.nodes.take(|_| 1).map(|numbers| numbers.start));
-            self.spare_node.inspect(|&number| view.memory.set_words(view.node_address(number), &node))
+            let number = self.spare_nodes.next(self.nodes, 1)?;
+            view.memory.set_words(view.node_address(number), &node);
+            Some(number)
         };
-        let (number, is_new) =
-            view.enter(&view.store.dictionary.index, hash_node(node), |row| same(view.node(row), node), write)?;
-        if is_new {
-            self.spare_node = None;
-        }
+        let (number, is_new) = view.enter(
+            &view.store.dictionary.index,
+            hash_node(node),
+            #[inline(always)]
+            |row| same(view.node(row), node),
+            write,
+        )?;
+        self.spare_nodes.numbers.start += u32::from(is_new);
         Some(number)
     }
 
@@ -252,13 +296,9 @@ impl Tables for Access<'_> {
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn guess(&self, index: &Index, hash: u64) -> Option<u32> {
-        let bucket = self.view.bucket(self.view.memory.address(&index.block, index.home(hash)));
-        let candidates = index.candidates(&bucket, hash);
-        index.row(core::hint::select_unpredictable(
-            candidates == 0,
-            0,
-            bucket[candidates.trailing_zeros() as usize % WAYS],
-        ))
+        let address = self.view.memory.address(&index.block, index.home(hash));
+        let candidates = index.candidates(&self.view.bucket(address), hash);
+        index.row(core::hint::select_unpredictable(candidates == 0, 0, self.view.slot(address, candidates)))
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
