@@ -29,7 +29,7 @@ Exit status, the first that applies to any model:
   3  a property is inconclusive
   0  every property holds, or is violated as expected";
 
-/// A model checker for Promela
+/// A model checker for Promela, fair transition systems and labelled graphs
 #[derive(Debug, Parser)]
 #[command(name = "gimlet", version, args_override_self = true, max_term_width = 100, after_help = EXAMPLES)]
 pub struct Arguments {

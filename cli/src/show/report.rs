@@ -187,6 +187,7 @@ impl Screen {
         let holding = results.len() - violated.len() - inconclusive.len();
         let total = Count(results.len() as u64);
         let mut text = match holding {
+            2 if results.len() == 2 => format!("{GOOD}Both properties hold.{GOOD:#}"),
             _ if holding == results.len() => format!("{GOOD}All {total} properties hold.{GOOD:#}"),
             1 => format!("1 of {total} properties holds."),
             _ => format!("{holding} of {total} properties hold."),

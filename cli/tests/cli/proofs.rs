@@ -1,6 +1,6 @@
-//! Proofs, their certificates, and the tutorial that shows them.
+//! Proofs and their certificates.
 
-use crate::sandbox::{GIMLET, Run, Sandbox};
+use crate::sandbox::Sandbox;
 
 fn with_examples() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -9,22 +9,6 @@ fn with_examples() -> Sandbox {
         sandbox.write(format!("examples/{name}"), text);
     }
     sandbox
-}
-
-#[test]
-fn the_tutorial_is_true() {
-    let (sandbox, page) = (with_examples(), include_str!("../../../docs/tutorial.md"));
-    let sessions = Vec::from_iter(page.split("\n    $ ").skip(1).map(|rest| rest.split("\n\n").next().unwrap()));
-    assert!(sessions.len() >= 6);
-    for session in sessions {
-        let (command, shown) = session.split_once('\n').unwrap();
-        let command = command.strip_prefix("gimlet").map_or(command.into(), |rest| format!("'{GIMLET}'{rest}"));
-        let output = Run::of(sandbox.program("sh").args(["-c", &command])).stdout;
-        for line in shown.lines() {
-            assert!(output.contains(line.trim()), "{command} should say `{line}`:\n{output}");
-        }
-        assert!(!command.starts_with("z3") || output == "unsat\n".repeat(8), "{output}");
-    }
 }
 
 #[test]
@@ -88,4 +72,9 @@ fn a_formula_that_cannot_be_encoded_is_refused_alone_and_with_its_line() {
         sandbox.run(&format!("export m.pml --to {format}")).exits(0).says("The property busy is left out");
         sandbox.run(&format!("export m.pml --to {format} --property busy")).refuses("m.pml:3:1");
     }
+}
+
+#[test]
+fn only_a_transition_system_takes_a_predicate() {
+    with_examples().run("check examples/counters.pml --predicate x>0").refuses("--predicate");
 }

@@ -1,6 +1,6 @@
 //! Checks an inductive invariant from scratch.
 //!
-//! It shares no encoding with the engines: each rule is substituted into the invariant, and a fresh solver is asked.
+//! It takes nothing from the engine that found it: each rule is substituted into the invariant, and a fresh solver is asked.
 
 use super::problem::Problem;
 use crate::logic::{Term, Terms};

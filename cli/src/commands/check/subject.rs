@@ -6,7 +6,7 @@ use gimlet_kernel::image::{self as images, OwnedImage};
 use gimlet_kernel::{Check, Diagnostic, Model, Options, Report, Source, SourceFile};
 
 use super::search::{Running, search};
-use crate::args::{CheckArgs, ModelArgs};
+use crate::args::{CheckArgs, Language, ModelArgs};
 use crate::exit::Failure;
 use crate::image;
 use crate::show::ProgressLine;
@@ -56,6 +56,9 @@ impl Subject {
 }
 
 pub fn compile(args: &CheckArgs, main: SourceFile, sources: &mut Sources) -> Result<Model, Failure> {
+    if args.model.language() != Language::Fts && !args.abstraction.offered.is_empty() {
+        return Err(Failure::new("--predicate is for fair transition systems only", "leave it out"));
+    }
     let mut source = args.model.source(main);
     for path in &args.claims {
         source = source.claims(sources.claims(path)?);

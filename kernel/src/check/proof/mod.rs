@@ -192,7 +192,8 @@ fn explained(refusal: Refusal, options: &Options, reasoning: &Reasoning) -> Refu
         _ if refusal.0 != Reason::Incomplete => refusal.1,
         Some(depth) if reasoning.cleared > depth => {
             format!(
-                "no counterexample has at most {depth} steps, which proves nothing of longer runs. Raise --depth, or leave it out"
+                "there is no counterexample up to depth {depth}, which proves nothing of longer runs. Raise --depth, \
+                 or leave it out"
             )
         }
         _ if is_spurious && options.refine == Some(Refinement::None) => {
