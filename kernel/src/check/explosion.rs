@@ -94,12 +94,15 @@ pub(super) fn explain(
     parts: &dyn Fn(&[u8], &mut PartVisitor),
     name: &dyn Fn(Part) -> String,
 ) -> Option<Explosion> {
-    let (mut most_parts, mut longest) = (1, 1);
+    let (mut most_parts, mut longest) = (0, 1);
     sample(16, &mut |state| {
         let mut count = 0;
         parts(state, &mut |_, _| count += 1);
         (most_parts, longest) = (most_parts.max(count), longest.max(state.len() as u64));
     });
+    if most_parts == 0 {
+        return None;
+    }
     let count = MAX_STATES.min(MAX_VALUES / most_parts).min(MAX_BYTES / longest).min(budget as u64 / BUDGET_PER_STATE);
     let room = (budget as u64 / BUDGET_PER_VALUE).min((count + 1) * most_parts).max(4 * most_parts) as usize;
     let (mut values, mut sampled, mut is_full) = (Vec::<u64>::new(), 0, false);

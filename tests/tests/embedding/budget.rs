@@ -125,7 +125,8 @@ fn a_check_of_a_model_keeps_to_its_budget() {
 #[test]
 fn the_account_of_an_explosion_is_small_however_many_parts_a_state_has() {
     let model = compile("active [20] proctype p() { byte a, b, c; do :: a = a + b + c + 1 :: b++ :: c++ od }");
-    let (options, mut memory, mut report) = (options(|it| it.engine = Engine::Bfs), vec![0; AMPLE], None);
+    let options = options(|it| (it.engine, it.reduce) = (Engine::Bfs, false));
+    let (mut memory, mut report) = (vec![0; AMPLE], None);
     let heap = measure(|| report = Some(Check::new(&model, &options, &mut memory).unwrap().finish()));
     assert!(report.unwrap().results[0].explosion.as_ref().is_some_and(|it| it.sampled > 1000));
     assert!(heap.bytes_max <= 4 * OUTSIDE + AMPLE as u64 / ACCOUNT_SHARE, "{} allocated", heap.bytes_max);
