@@ -5,7 +5,7 @@
 use gimlet_kernel::{Options, Source, SourceFile, Verdict};
 use gimlet_tests::ltl_oracle::{Formula, NAMES};
 use gimlet_tests::random_graph::{GROUPS, RandomGraph};
-use gimlet_tests::{Dice, options, promela_from, random_fts};
+use gimlet_tests::{Dice, Palette, options, promela_with, random_fts, source};
 
 use crate::agreement::{Subject, demand_agreement};
 use crate::seeds::{self, Language};
@@ -44,7 +44,11 @@ fn run_promela(input: &[u8]) -> bool {
         [it.fair, it.ignore_deadlocks, it.ignore_assertions] = [40, 40, 30].map(|chance| checking.percent(chance));
     });
     if dice.percent(85) {
-        return judge(Source::promela, &promela_from(dice), &question, None, &mut checking);
+        let palette = checking.pick(&[Palette::Common, Palette::Common, Palette::Whole]);
+        let text = promela_with(palette, dice);
+        // The whole palette has a few combinations that are not Promela.
+        let is_refused = matches!(palette, Palette::Whole) && source(&text).compile().is_err();
+        return !is_refused && judge(Source::promela, &text, &question, None, &mut checking);
     }
     // A process is a group that is weakly fair.
     let (graph, formula) = graph_and_formula(&mut dice, &[1, 4], &["[<="]);

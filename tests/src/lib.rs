@@ -12,7 +12,7 @@ use gimlet_kernel::{Check, Diagnostic, Includes, Model, NoIncludes, Options, Out
 
 pub use crate::dice::Dice;
 pub use crate::random_fts::random_fts;
-pub use crate::random_promela::{Palette, promela_from, promela_with, random_promela};
+pub use crate::random_promela::{Palette, promela_with, random_promela};
 
 /// The name that messages give a model's text.
 pub const FILE: &str = "model.pml";

@@ -19,15 +19,10 @@ use super::dice::Dice;
 
 /// The text of a model with `ltl` blocks, and perhaps a never claim and labels.
 pub fn random_promela(seed: u64) -> String {
-    promela_from(Dice::seeded(seed))
+    promela_with(Palette::Common, Dice::seeded(seed))
 }
 
-/// Such a model, as `dice` choose it.
-pub fn promela_from(dice: Dice) -> String {
-    promela_with(Palette::Common, dice)
-}
-
-/// The same, from a palette of the caller's choice.
+/// Such a model from a palette of the caller's choice, as `dice` choose it.
 pub fn promela_with(palette: Palette, mut dice: Dice) -> String {
     let features = Features::new(palette, &mut dice);
     let processes = 2 + dice.below(2);
