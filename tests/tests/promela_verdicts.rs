@@ -66,6 +66,36 @@ fn pc_value_gives_the_numbers_of_spin() {
 }
 
 #[test]
+fn code_that_nests_too_deeply_gives_no_verdict() {
+    // The first process asks the second, and so on. None can move.
+    let chain = |links: usize| {
+        let asking = (1..=links).map(|next| format!("active proctype p{next}() {{ end: enabled({next}) }}\n"));
+        asking.collect::<String>() + "active proctype last() { end: false }\n"
+    };
+    let handshake = "chan r = [0] of { bit }; active proctype s() { end: r!1 }
+        active proctype t() provided (!enabled(0)) { end: r?_ }
+        init priority 2 { assert(!enabled(SENDER)) }";
+    let circle = "active [2] proctype p() { enabled(1 - _pid) }";
+    let waiting = "init { timeout; assert(false) }";
+    for text in [chain(4) + waiting, chain(3) + &handshake.replace("SENDER", "4")] {
+        assert_eq!(safety(&text).verdict, Verdict::Violated(Violation::Assertion), "{text}");
+    }
+    assert_eq!(safety(&chain(5)).verdict, Verdict::Holds);
+    for text in [chain(6), chain(5) + waiting, chain(4) + &handshake.replace("SENDER", "5"), circle.into()] {
+        assert_eq!(safety(&text).verdict, Verdict::Inconclusive(Reason::Incomplete), "{text}");
+    }
+    let claim = chain(5) + "never { do :: true :: timeout -> break od }";
+    assert_eq!(property(&claim, "never", |_| {}).verdict, Verdict::Inconclusive(Reason::Incomplete));
+}
+
+#[test]
+fn a_process_may_not_ask_whether_it_is_itself_enabled() {
+    for body in ["enabled(0)", "bit b; b = enabled(_pid)"] {
+        assert_eq!(safety(&format!("init {{ {body} }}")).verdict, Verdict::Violated(Violation::Runtime), "{body}");
+    }
+}
+
+#[test]
 fn a_rendezvous_fails_with_the_provided_clause_of_an_outranked_receiver() {
     let model = |index| {
         format!(

@@ -155,7 +155,8 @@ fn a_variable_is_reset_only_where_nobody_can_read_it() {
     stay_violated("never", false, &["byte v; active proctype p() { v = 7 } never { do :: assert(v != 7) od }"]);
     let reads_itself = [
         "active proctype p() { byte v; v = 7; assert(p[0]:v != 7) }",
-        "byte g; active proctype p() { byte v, w; w = 1; g = 1; d_step { v == 0 -> v = w; assert(enabled(0)) } }",
+        "byte g; active proctype p() { byte v, w; w = 1; g = 1; d_step { v == 0 -> v = w; assert(enabled(1)) } }
+         active proctype q() { end: do :: enabled(0) od }",
     ];
     stay_violated("safety", false, &reads_itself);
     // What is only printed, or only stored in a dead variable, can still fault.

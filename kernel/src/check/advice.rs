@@ -80,8 +80,9 @@ pub(super) fn cut_short(reason: Reason, cut: Option<Cut>) -> &'static str {
              variables, or for a proof of an invariant use --engine cegar"
         }
         (Reason::Incomplete, Some(Cut::LongStep)) => {
-            "a `d_step` reads `enabled`, `pc_value`, `np_` or a label after about a thousand laps, where it cannot be \
-             followed; the other runs show no violation. Read that before the loop, or use `atomic`"
+            "a step cannot be followed, and the other runs show no violation. Either `enabled`, `timeout` or `run` \
+             depends on itself or nests too deeply, or a `d_step` reads `enabled`, `pc_value`, `np_` or a label after \
+             about a thousand laps: read that before the loop, or use `atomic`"
         }
         (Reason::Incomplete, _) => "the search did not cover every run, with no violation found. Try --engine auto",
         (Reason::Unsupported, _) => "this engine cannot check the property. Try --engine auto",

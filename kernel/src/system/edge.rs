@@ -163,6 +163,6 @@ pub enum Cut {
     Unlisted,
     /// A number or an array outgrew what a state can hold.
     Overflow,
-    /// A step went on for longer than it can be followed exactly.
+    /// A step went on for longer, or nested more deeply, than it can be followed exactly.
     LongStep,
 }

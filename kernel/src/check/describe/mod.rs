@@ -195,8 +195,9 @@ pub(super) fn error(model: &Model, error: Error, statement: u32) -> String {
         Error::TooManyProcesses => format!("more than {MAX_INSTANCES} processes"),
         Error::TooManyChannels => format!("more than {MAX_INSTANCES} channels"),
         Error::PriorityOutOfRange(priority) => format!("priority {priority} is not within 1 to 255"),
+        Error::AsksOfItself => "a process asks whether it is itself `enabled`".into(),
         Error::NestedTooDeeply => {
-            format!("`enabled` or `run` depends on itself, or nests more than {} deep", MAX_NESTING - 1)
+            format!("`enabled`, `timeout` or `run` depends on itself, or nests more than {} deep", MAX_NESTING - 1)
         }
         Error::AmbiguousMonitor => "the trace assertion has two ways to match this event".into(),
         Error::Malformed => "the model's code is malformed".into(),

@@ -23,24 +23,26 @@ pub(crate) enum Error {
     TooManyProcesses,
     TooManyChannels,
     PriorityOutOfRange(i32),
-    NestedTooDeeply,
+    /// A process asks whether it is itself enabled.
+    AsksOfItself,
     AmbiguousMonitor,
     /// The code does what the compiler's never would, in a way that loading an image cannot foresee.
     Malformed,
     /// The reduction relied on the hint with this number, which the step contradicts.
     FalseHint(u16),
-    /// These three are limits of the checker, not faults of the model.
+    /// These four are limits of the checker, not faults of the model.
     LongSequence,
     StateTooLarge,
     /// A sequence that was suspended asks where processes are, and would see its own suspension.
     LookAfterSuspension,
+    NestedTooDeeply,
 }
 
 impl Error {
     /// Whether the search goes on without the step, and so is incomplete.
     #[inline(always)]
     pub fn cuts_search(self) -> bool {
-        matches!(self, Self::StateTooLarge | Self::LookAfterSuspension)
+        matches!(self, Self::StateTooLarge | Self::LookAfterSuspension | Self::NestedTooDeeply)
     }
 }
 

@@ -217,16 +217,17 @@ impl Runner<'_, '_> {
                 | Op::Enabled
                 | Op::Priority
                 | Op::SetPriority
-                | Op::Spawn => (a, top) = self.rare(i, at(), a, top)?,
+                | Op::Spawn => (a, top) = self.rare(i, process.base, a, top)?,
             }
         }
     }
 
     /// The instructions that are kept out of the loop so that it stays small. Returns the accumulator and the top.
     #[inline(never)]
-    fn rare(&mut self, i: &Instruction, at: usize, a: i32, mut top: usize) -> Result<(i32, usize), Error> {
+    fn rare(&mut self, i: &Instruction, base: usize, a: i32, mut top: usize) -> Result<(i32, usize), Error> {
         let result = match i.op {
             Op::Fill => {
+                let at = i.offset as usize + (base & i.local as usize);
                 (1..i.target as usize).for_each(|n| i.width.write(self.state, at + n * i.width.len(), a & i.value));
                 self.store(i.width, at, a, i.value);
                 a
@@ -249,7 +250,14 @@ impl Runner<'_, '_> {
                 return Err(Error::LookAfterSuspension);
             }
             Op::Offered => self.offer.into(),
-            Op::Timeout => self.nested(top, Self::is_timeout)?.into(),
+            Op::Timeout => {
+                let is_timeout = self.nested(top, Self::is_timeout)?;
+                // A guard that faults counts as a move, but one that lacks room only here may be none.
+                if matches!(self.blame.error, Error::NestedTooDeeply) {
+                    return Err(Error::NestedTooDeeply);
+                }
+                is_timeout.into()
+            }
             Op::NoProgress => self.program.is_without_progress(self.state).into(),
             Op::FirstProcess => {
                 let mut frames = self.program.frames(self.state);
@@ -261,6 +269,7 @@ impl Runner<'_, '_> {
             }
             Op::LocationNumber => self.process(a).map_or(0, |pid| self.location_at(self.base(pid)).number as i32),
             Op::Enabled => match self.process(a) {
+                Some(pid) if self.base(pid) == base => return Err(Error::AsksOfItself),
                 Some(pid) => self.has_enabled_option(pid, top)?.into(),
                 None => 0,
             },
