@@ -194,6 +194,7 @@ impl Graph {
 struct Answer {
     verdict: Verdict,
     states: u64,
+    transitions: u64,
     peak_bytes: u64,
     witness: Option<Witness>,
     choices: Vec<u64>,
@@ -214,6 +215,7 @@ fn search(graph: &Graph, settings: Settings, budget: usize, fuel: u64) -> Answer
     Answer {
         verdict,
         states: statistics.states,
+        transitions: statistics.transitions,
         peak_bytes: statistics.peak_bytes,
         witness,
         choices: search.choices().collect(),
@@ -276,6 +278,18 @@ fn a_depth_bound_finds_all_that_is_within_it_and_proves_nothing_beyond() {
                 _ => assert_eq!(answer.verdict, Verdict::Inconclusive(Reason::Incomplete), "seed {seed}, {engine:?}"),
             }
         }
+    }
+}
+
+#[test]
+fn a_depth_bound_that_cuts_nothing_off_changes_no_count() {
+    for seed in 0..200 {
+        let graph = Dice::new(seed).graph(40, 4, 5, Fairness::default());
+        let [free, bounded] = [None, Some(1000)].map(|depth| {
+            let answer = search(&graph, settings(Goal::Faults, Engine::Dfs, |it| it.depth = depth), BUDGET, u64::MAX);
+            (answer.verdict, answer.states, answer.transitions)
+        });
+        assert_eq!(bounded, free, "seed {seed}");
     }
 }
 
@@ -376,6 +390,37 @@ fn too_little_memory_gives_no_answer_and_never_a_wrong_one() {
         }
     }
     assert!(refused > 1000 && answered > 1000, "{refused} refused, {answered} answered");
+}
+
+#[test]
+fn a_fair_cycle_that_was_found_is_not_lost_for_want_of_memory() {
+    // A tree whose leaves lead back to its root: the stack stays short, but the way to the accepting leaf is sought
+    // among all states. That leaf comes last, and stores one more state as it closes the cycle.
+    const NODES: usize = 2047;
+    let to = |target| Arc { target, cost: 1, condition: Some(0), fails: false };
+    let arcs = (0..NODES).map(|node| match node {
+        _ if node < NODES / 2 => vec![to(2 * node + 1), to(2 * node + 2)],
+        _ if node < NODES - 1 => vec![to(0)],
+        _ => vec![to(NODES), to(0)],
+    });
+    let graph = Graph {
+        arcs: arcs.chain([vec![]]).collect(),
+        accepting: (0..=NODES).map(|node| node == NODES - 1).collect(),
+        valid_end: vec![true; NODES + 1],
+        fairness: Fairness { weak: 1, strong: 0 },
+        truncated: None,
+    };
+    let (mut refused, mut found) = (0, 0);
+    for budget in (40_000..160_000).step_by(4000) {
+        let answer = search(&graph, settings(Goal::Cycles, Engine::Dfs, |it| it.shorten = false), budget, u64::MAX);
+        if answer.states > NODES as u64 {
+            assert_eq!(answer.verdict, Verdict::Violated(Violation::Cycle), "{budget} bytes");
+            found += 1;
+        } else {
+            refused += 1;
+        }
+    }
+    assert!(refused > 2 && found > 2, "{refused} refused, {found} found");
 }
 
 #[test]

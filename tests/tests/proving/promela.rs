@@ -77,3 +77,12 @@ fn an_endless_atomic_run_is_no_proof_of_a_formula() {
         assert_eq!(decide(&model, &asking("zero", engine)).verdict, Verdict::Inconclusive(Reason::Incomplete));
     }
 }
+
+#[test]
+fn a_run_time_error_neither_breaks_a_formula_nor_lets_it_hold() {
+    let model = compile("byte i, a[2]; active proctype p() { do :: a[i] = 1; i++ od } ltl low { [] (i < 9) }");
+    for engine in SYMBOLIC {
+        let outcome = decide(&model, &asking("low", engine));
+        assert_eq!(outcome.verdict, Verdict::Inconclusive(Reason::Incomplete), "{engine:?}");
+    }
+}
