@@ -66,7 +66,7 @@ pub struct Sources<'a> {
     deadline: Option<Instant>,
     /// By the name that the kernel knows. A path need not be Unicode, so the name may not lead back to it.
     paths: HashMap<String, PathBuf>,
-    /// The path by which each file was first included, under its canonical one. `#pragma once` goes by the name.
+    /// The path by which each file was first included, under its [`files::identity`]. `#pragma once` goes by the name.
     included: HashMap<PathBuf, PathBuf>,
     digest: u64,
 }
@@ -146,7 +146,7 @@ impl<'a> Sources<'a> {
     fn read_included(&mut self, path: PathBuf) -> io::Result<SourceFile> {
         // A model must not be able to make the check wait on a pipe.
         files::require_file(fs::metadata(&path)?.file_type())?;
-        let path = self.included.entry(fs::canonicalize(&path)?).or_insert(path).clone();
+        let path = self.included.entry(files::identity(&path)).or_insert(path).clone();
         self.read(&path)
     }
 }

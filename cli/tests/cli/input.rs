@@ -73,6 +73,19 @@ fn a_file_is_one_file_by_whatever_path_it_is_included() {
     sandbox.run("check main.pml").exits(0);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_header_includes_what_lies_beside_the_link() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("main.pml", "byte x; init {\n#include \"a/step.h\"\n#include \"b/step.h\"\nassert(x == 1) }")
+        .write("a/step.h", "#include \"value.h\"\n")
+        .write("a/value.h", "x = 1;\n")
+        .write("b/value.h", "x = 2;\n");
+    std::os::unix::fs::symlink("../a/step.h", sandbox.path("b/step.h")).unwrap();
+    sandbox.run("check main.pml").exits(1);
+}
+
 #[test]
 fn a_define_may_follow_a_space() {
     for define in ["-DTOP=3", "-D TOP=3"] {
