@@ -22,6 +22,9 @@ pub fn load_for_check<'a>(args: &CheckArgs, owned: &'a OwnedImage) -> Result<Ima
     if !args.formulas.is_empty() || !args.claims.is_empty() {
         return Err(too_late(&args.model, if args.claims.is_empty() { "--ltl" } else { "--claim" }));
     }
+    if !args.abstraction.offered.is_empty() {
+        return Err(Failure::new("no proof with predicates is made of an image", "check the model's source instead"));
+    }
     if args.eda.eda_save.is_some() {
         return Err(Failure::new("no n-gram model is learned from an image", "check the model's source instead"));
     }

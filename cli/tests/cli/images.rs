@@ -53,6 +53,7 @@ fn what_cannot_be_done_with_an_image_is_refused() {
         sandbox.run(&format!("check race.image {option}")).refuses("compiled already");
     }
     sandbox.run("check race.image --property safty").refuses("safety");
+    sandbox.run("check race.image --predicate true").refuses("source instead");
     sandbox.run("compile race.image -o again.image").refuses("an image already");
     sandbox.run("compile race.pml -o race.pml").refuses("overwrite a source");
     sandbox.run("check race.image --trail race.image").refuses("overwrite a source");
@@ -66,4 +67,24 @@ fn a_monitor_is_compiled_with_its_warnings() {
     let rules = sandbox.read("rules");
     assert!(gimlet_kernel::monitor::Monitor::new(&rules).unwrap().rules().eq(["soon", "late"]));
     sandbox.run("compile-monitor --propositions ask --rule soon=<>get -o rules").refuses("get");
+}
+
+#[test]
+fn a_name_selects_the_same_property_of_an_image_and_of_its_source() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("m.pml", "byte x; init { x = 1; x = 2 } never { do :: x == 2 -> break :: else od } ltl progress { x }");
+    sandbox.write("m.fts", "Transition System local x : bool Invariant accept: x");
+    for model in ["m.pml", "m.fts"] {
+        sandbox.run(&format!("compile {model} -o m.image")).exits(0);
+        for name in ["safety", "runtime", "accept", "progress", "never", "never_0"] {
+            for name in [name.into(), format!("ltl:{name}")] {
+                let [source, image] = [model, "m.image"].map(|file| {
+                    let report = sandbox.run(&format!("check {file} --property {name} --json")).json();
+                    (report["results"][0]["property"].clone(), report["results"][0]["verdict"].clone())
+                });
+                assert_eq!(source, image, "{name} of {model}");
+            }
+        }
+    }
 }

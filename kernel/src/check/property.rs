@@ -9,7 +9,7 @@ use crate::model::ir::{self, Premise, PropertyKind, Role};
 use crate::model::machine::{NO_PROGRESS, SOME_PROCESS_ACCEPTS};
 use crate::system::Endings;
 
-const WORDS: [&str; 4] = ["safety", "never", "accept", "progress"];
+pub(super) const WORDS: [&str; 4] = ["safety", "never", "accept", "progress"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Property {

@@ -4,6 +4,7 @@ use alloc::{format, string::String, vec, vec::Vec};
 
 use super::outline::{self, Outline};
 use crate::check::claim::Unfit;
+use crate::check::property::WORDS;
 use crate::check::{CompileError, Model, Options, Outcome, Progress, Report, Trail, advice};
 use crate::image::format::ClaimKind;
 use crate::image::{CheckOptions, Checker, Image, Property};
@@ -134,6 +135,17 @@ impl<'a> Check<'a> {
     }
 }
 
+/// The formula or claim that the model gives this name, which may not be the one that reports give it.
+fn declared<'a>(image: &'a Image, name: &str) -> Option<Property<'a>> {
+    // The first property is built in, and only a fair transition system calls it this.
+    let is_relation = image.properties().next()?.name() == "runtime";
+    match name {
+        _ if is_relation => image.property(name).filter(|_| name != "runtime"),
+        "never_0" => image.property("never"),
+        _ => image.property(name).filter(|_| !WORDS.contains(&name)),
+    }
+}
+
 fn select<'a>(image: &'a Image, names: &[String]) -> Result<Vec<Property<'a>>, Diagnostic> {
     let mut chosen: Vec<Property> = image.properties().filter(|_| names.is_empty()).collect();
     for name in names {
@@ -143,7 +155,7 @@ fn select<'a>(image: &'a Image, names: &[String]) -> Result<Vec<Property<'a>>, D
                 image.properties().filter(|property| property.row.is_never_claim).collect()
             }
             "safety" if image.property(name).is_none() => image.properties().take(1).collect(),
-            _ => image.property(name).or_else(|| image.property(bare)).into_iter().collect(),
+            _ => image.property(name).or_else(|| declared(image, bare)).into_iter().collect(),
         };
         if named.is_empty() {
             let known: Vec<&str> = image.properties().map(|property| property.name()).collect();
