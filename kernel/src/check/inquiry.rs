@@ -177,7 +177,11 @@ impl Inquiry {
                 self.decide(model, options, query, answer)
             }
             (Purpose::FindAnotherError, _) => {
-                let found = counterexample(model, self.property, options, &query, &answer)?;
+                let Some(found) = counterexample(model, self.property, options, &query, &answer) else {
+                    let is_lost = matches!(answer.verdict, Verdict::Violated(_));
+                    self.outcome.notes.extend(is_lost.then(|| "a further error was found, but did not replay".into()));
+                    return None;
+                };
                 self.outcome.others.push(found);
                 self.refine(options, query, &answer)
             }

@@ -112,3 +112,16 @@ fn a_graph_has_every_initial_state_and_marks_faults() {
     let endless = Exploration::new(&compile("local n : nat"), &GraphOptions::default()).unwrap().finish();
     assert_eq!(endless.incomplete(), Some(Reason::Unsupported));
 }
+
+#[test]
+fn a_fault_replays_when_another_variable_copies_a_choice() {
+    for text in [
+        "local x : real where x = 0.5 local z, n : [0..1] where z = 0, n = 0
+         Transition t: modvar x, z modrel x' = z' assign n := n - 1",
+        "local a : array [0..1] of bool local x : real where x = 0.5 local z : int where z = 2
+         Transition t: enable a[z] modvar x, z modrel x' = z'",
+    ] {
+        let outcome = search(&compile(text), "runtime", Engine::Bfs);
+        assert_eq!(outcome.counterexample.map(|found| found.kind()), Some(Violation::Runtime), "{text}");
+    }
+}

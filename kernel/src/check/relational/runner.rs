@@ -36,9 +36,8 @@ pub(in crate::check) struct Taken {
 
 /// The values of a rule's choices, from those of all the variables that it modifies.
 pub(super) fn choices_among(model: &Model, rule: u32, picked: &[Exact]) -> Option<Vec<Exact>> {
-    let mut modified = model.ir().notes.rules.get(rule as usize)?.modified.iter().zip(picked);
-    let choices = &model.ir().relation.as_ref()?.rules[rule as usize].choices;
-    choices.iter().map(|&choice| modified.find(|((_, term), _)| *term == choice).map(|found| found.1.clone())).collect()
+    let chosen = &model.ir().notes.rules.get(rule as usize)?.chosen;
+    chosen.iter().map(|&place| picked.get(place as usize).cloned()).collect()
 }
 
 impl Runner {

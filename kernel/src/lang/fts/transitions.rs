@@ -202,6 +202,8 @@ impl Reader<'_> {
             let value = solved.apply(terms, next[&(cell as usize)])?;
             updates.extend((value != self.relation.variables[cell as usize].symbol).then_some((cell, value)));
         }
+        let mut places = (0..).zip(&modified);
+        let chosen = choices.iter().filter_map(|&choice| Some(places.find(|it| it.1.1 == choice)?.0)).collect();
         for (_, value) in &mut modified {
             *value = solved.apply(terms, *value)?;
         }
@@ -215,7 +217,7 @@ impl Reader<'_> {
         let faults = conditions.map(|condition| Fault { condition, violation: Violation::Runtime }).collect();
         let guard = terms.and(is_enabled, !bad_assign)?;
         self.relation.rules.push(Rule { name, statement, choices, guard, updates, faults, steps: 1, fairness });
-        self.notes.rules.push(RuleNotes { modified, hazards, enable_hazards });
+        self.notes.rules.push(RuleNotes { modified, chosen, hazards, enable_hazards });
         Ok(())
     }
 }

@@ -18,9 +18,10 @@ pub(crate) struct Notes {
 
 #[derive(Clone, Debug)]
 pub(crate) struct RuleNotes {
-    /// The variables whose next values the author leaves to a relation, each with that value. All choices are among
-    /// these values.
+    /// The variables whose next values the author leaves to a relation, each with that value.
     pub modified: Vec<(u32, Term)>,
+    /// For each of the rule's choices, which of those it stands for. Others may have the same value.
+    pub chosen: Vec<u32>,
     /// In the order of evaluation, so the first that strikes in a step that faults is to blame.
     pub hazards: Vec<Hazard>,
     /// How many of them are in the enabling condition.
