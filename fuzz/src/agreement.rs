@@ -8,9 +8,10 @@ use crate::diagnostics::{Files, demand_refusal, demand_warnings};
 use crate::tally;
 use crate::trial::{AMPLE, Findings, Trial, shown};
 
-/// What a check of a generated model may allocate outside its budget, for tables, automata and the report.
+/// What a check of a generated model may allocate outside its budget, for automata and the report.
 const OUTSIDE: usize = 96 << 10;
-/// And for each step of a counterexample.
+/// And for each byte of the model, whose tables grow with it, and each step of a counterexample.
+const BYTES_PER_BYTE: usize = 32;
 const BYTES_PER_STEP: usize = 400;
 
 /// A model, and how hard to look at it.
@@ -77,7 +78,8 @@ fn on_image(subject: &Subject, trial: &mut Trial, dice: &mut Dice) -> Option<Vec
 fn on_model(subject: &Subject, trial: &Trial, dice: &mut Dice) -> Vec<Outcome> {
     let findings = trial.check(subject.model);
     // An eighth is for the account of an explosion.
-    let (heap, allowed) = (findings.heap, trial.budget + trial.budget / 8 + outside(&findings));
+    let tables = subject.files.iter().map(|(_, text)| text.len() * BYTES_PER_BYTE).sum::<usize>();
+    let (heap, allowed) = (findings.heap, trial.budget + trial.budget / 8 + tables + outside(&findings));
     assert!(!subject.is_small || heap <= allowed, "{heap} bytes are allocated, of {allowed}, by {trial:?}");
     demand_warnings(&findings.report.diagnostics, subject.files);
     if dice.percent(40) {

@@ -1,7 +1,7 @@
 //! The choices of a generator of models, from a seed or from a fuzzer's bytes.
 
 // The kernel's own tests, which have no prelude of `std`, use this file too.
-use std::vec::IntoIter;
+use std::vec::{IntoIter, Vec};
 
 /// Spends a byte on each choice while there are any. Then it is SplitMix64, spelled out so that a seed means the same
 /// model for ever.
@@ -18,7 +18,7 @@ impl Dice {
 
     /// Choices that start with these, so that a small change to the bytes is mostly a small change to the model.
     pub fn loaded(bytes: &[u8]) -> Self {
-        Self { loaded: bytes.to_vec().into_iter(), state: 0 }
+        Self { loaded: Vec::from(bytes).into_iter(), state: 0 }
     }
 
     /// A number below `bound`. A loaded choice is also below 256.
