@@ -114,30 +114,37 @@ impl OwnedClaim {
         let ir = model.ir();
         let own = |location: usize| Some(&ir.locations[location]).filter(|location| location.template == template);
         let is_final = |index: usize| own(index).is_some_and(|location| accepts_all(ir, index, location));
-        let state = |node: usize| ClaimState::numbered(node as u32);
+        // The graph spans this claim alone, or each of many claims would pay for all.
+        let entry = ir.templates[template.index()].entry;
+        let is_own = |location: &ir::Location| location.template == template;
+        let [first, last] = [ir.locations.iter().position(is_own), ir.locations.iter().rposition(is_own)]
+            .map(|index| index.unwrap_or(entry.index()));
+        let skipped = ClaimState { location: first as u32, is_held: false }.number();
+        let state = |node: usize| ClaimState::numbered(skipped + node as u32);
         let is_labelled = |node| own(state(node).location as usize).is_some_and(|location| location.accepting);
-        let graph = Digraph::new(2 * ir.locations.len(), |node| {
+        let graph = Digraph::new(2 * (last + 1 - first), |node| {
             let index = state(node).location as usize;
             let transitions = own(index).filter(|_| !is_final(index)).into_iter().flat_map(|at| &at.transitions);
-            transitions.map(|it| match it.action {
-                Action::Sequence(entry) => ClaimState { location: entry.0, is_held: true }.number(),
-                _ => ClaimState { location: it.target.0, is_held: it.then != Control::Release }.number(),
-            })
+            let targets = transitions.map(|it| match it.action {
+                Action::Sequence(entry) => ClaimState { location: entry.0, is_held: true },
+                _ => ClaimState { location: it.target.0, is_held: it.then != Control::Release },
+            });
+            targets.map(|target| target.number() - skipped)
         });
         let classes = classify(&graph, &|node| is_labelled(node) && !state(node).is_held);
         let held =
             Digraph::new(graph.0.len(), |node| graph.0[node].iter().copied().filter(move |_| state(node).is_held));
         let may_spin = held.cyclic_nodes();
-        let mut effects =
-            (0..ir.locations.len()).filter_map(own).flat_map(|at| &at.transitions).flat_map(|it| &it.effects);
-        let can_finish = (0..ir.locations.len()).any(is_final) || effects.any(|it| matches!(it, ir::Effect::Assert(_)));
+        let mut effects = (first..=last).filter_map(own).flat_map(|at| &at.transitions).flat_map(|it| &it.effects);
+        let can_finish = (first..=last).any(is_final) || effects.any(|it| matches!(it, ir::Effect::Assert(_)));
         let standing = |node: usize| match classes[node] {
             _ if is_final(state(node).location as usize) => Standing::Final,
             _ if may_spin[node] && is_labelled(node) => Standing::Undefined,
             class => Standing::Open(class),
         };
-        let standings = (0..classes.len()).map(|node| standing(node).pack()).collect();
-        let tables = Tables::Written { entry: ir.templates[template.index()].entry.0, standings };
+        let mut standings = vec![Standing::Open(Acceptance::Never).pack(); 2 * ir.locations.len()];
+        (0..classes.len()).for_each(|node| standings[skipped as usize + node] = standing(node).pack());
+        let tables = Tables::Written { entry: entry.0, standings };
         Ok(Self { tables, goal: goal(&classes, can_finish), private: private_bytes(model, template)? })
     }
 
@@ -190,6 +197,9 @@ fn private_bytes(model: &Model, claim: TemplateId) -> Result<Vec<Range<usize>>, 
             Access::Write { variable, .. } => is_written[variable.index()] = true,
             Access::Interfere => return Err(Unfit::ClaimInterferes),
         }
+    }
+    if !is_written.contains(&true) {
+        return Ok(Vec::new());
     }
     let of_system = accesses(&|template| ir.templates[template.index()].role != Role::Claim);
     if of_system.into_iter().chain(Accesses::of_declarations(ir)).any(|access| match access {
