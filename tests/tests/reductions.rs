@@ -177,6 +177,10 @@ fn a_cycle_of_safe_steps_does_not_starve_the_others() {
         // The count wraps before it gets there, or starts again.
         "active proctype p() { byte i; do :: i <= 255 -> i++ od }",
         "active proctype p() { byte i; do :: i < 255 -> i = i + 2 od }",
+        "active proctype p() { byte i; do :: i >= 0 -> i = i - 64 od }",
+        "active proctype p() { byte i; do :: i > 0 -> i = i - 2 :: i == 0 -> i-- od }",
+        "active proctype p() { short i; do :: i <= 32767 -> i = i + 16384 od }",
+        "active proctype p() { short i; do :: i >= -32768 -> i = i - 16384 od }",
         "active proctype p() { byte i; do :: i < 3 -> i++ :: else -> i = 0 od }",
         "chan c = [1] of { bit }; active proctype p() { do :: c!0 od } active proctype q() { do :: c?_ od }",
         ring,
