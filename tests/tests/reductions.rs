@@ -174,6 +174,9 @@ fn a_cycle_of_safe_steps_does_not_starve_the_others() {
         "active proctype p() { bit l; do :: l -> l = 0 :: !l -> l = 1 od }",
         "active proctype p() { bit l; do :: l = 0 :: l = 1 :: l od }",
         "active proctype p() { bit l; atomic { skip; do :: l -> l = 0 :: !l -> l = 1 od } }",
+        // The inner loop avoids the head of the outer one.
+        "active proctype p() { bit l; if :: l -> goto a :: else -> goto b fi; a: l = !l; b: do :: l = 0 :: l -> goto a od }",
+        "active proctype p() { bit l; if :: !l -> goto b :: else -> goto a fi; a: l = !l; b: do :: l = 0 :: l -> goto a od }",
         // The count wraps before it gets there, or starts again.
         "active proctype p() { byte i; do :: i <= 255 -> i++ od }",
         "active proctype p() { byte i; do :: i < 255 -> i = i + 2 od }",
@@ -233,6 +236,14 @@ fn a_timeout_waits_for_safe_steps_and_does_not_hinder_them() {
 }
 
 #[test]
+fn an_index_past_an_array_of_channels_names_no_channel() {
+    for next in ["", "chan next = [1] of { bit };"] {
+        let model = format!("chan c[2] = [1] of {{ bit }}; {next} active [3] proctype p() {{ end: c[_pid]?_ }}");
+        stay_violated("safety", false, &[&model]);
+    }
+}
+
+#[test]
 fn an_end_of_a_channel_is_not_hurried_while_another_process_could_notice() {
     let sender = "chan c = [1] of { bit }; bit x; active proctype sender() { xs c; c!1 }";
     let receiver = "chan c = [1] of { bit }; bit x; active proctype receiver() { xr c; end: c?_ }";
@@ -244,6 +255,7 @@ fn an_end_of_a_channel_is_not_hurried_while_another_process_could_notice() {
         "assert(c?[1])",
         "end: nfull(c) -> assert(false)",
         "atomic { x = 1; c?_; x = 0 } } active proctype watcher() { assert(!x)",
+        "atomic { x == 0 -> x = 1; c?_; x = 0 } } active proctype watcher() { assert(!x)",
         "d_step { x = 1; c?_ }",
     ];
     for body in sees_no_message {
@@ -254,6 +266,7 @@ fn an_end_of_a_channel_is_not_hurried_while_another_process_could_notice() {
         "end: full(c) -> assert(false)",
         "end: c?<x> -> assert(false)",
         "atomic { x = 1; c!1; x = 0 } } active proctype watcher() { assert(!x)",
+        "atomic { x == 0 -> x = 1; c!1; x = 0 } } active proctype watcher() { assert(!x)",
     ];
     for body in sees_a_message {
         stay_violated("safety", false, &[&format!("{receiver} active proctype p() {{ c!1; {body} }}")]);

@@ -58,7 +58,11 @@ fn every_kind_of_violation_is_found_in_as_few_steps_as_by_search() {
 fn what_they_cannot_take_is_named_with_its_line() {
     let spawning = compile("proctype p() { skip }\ninit {\n do\n :: run p()\n od }");
     let live = compile("bit b; active proctype p() { b = 1 } ltl set { <> b }");
+    let labelled = compile("bit b; active proctype p() { accept: do :: b = 1 :: b == 0 -> progress: skip od }");
     for engine in SYMBOLIC {
+        for name in ["accept", "progress"] {
+            assert_eq!(decide(&labelled, &asking(name, engine)).verdict, Verdict::Inconclusive(Reason::Unsupported));
+        }
         let outcome = decide(&spawning, &asking("safety", engine));
         assert_eq!(outcome.verdict, Verdict::Inconclusive(Reason::Unsupported));
         assert!(
@@ -67,6 +71,29 @@ fn what_they_cannot_take_is_named_with_its_line() {
             outcome.message
         );
         assert_eq!(decide(&live, &asking("set", engine)).verdict, Verdict::Inconclusive(Reason::Unsupported));
+    }
+}
+
+#[test]
+fn an_invariant_is_known_in_every_spelling_and_nothing_else_is_taken_for_one() {
+    let model =
+        |formula: &str| compile(&format!("byte n; active proctype p() {{ n = 1; n = 2 }} ltl f {{ {formula} }}"));
+    let verdict = |formula: &str, engine| decide(&model(formula), &asking("f", engine)).verdict;
+    let invariants = [
+        "!<> (n == N)",
+        "!<> <> (n == N)",
+        "[] [] !(n == N)",
+        "[] ((n == 9 <-> n < 9) || (n == N -> n == 9))",
+        "!<> ![] (n != N)",
+        "[] (n < 9) && [] (n != N)",
+        "!(<> (n == 9) || <> (n == N))",
+    ];
+    for formula in invariants {
+        assert_eq!(verdict(&formula.replace('N', "3"), Engine::Bdd), Verdict::Holds, "{formula}");
+        assert!(matches!(verdict(&formula.replace('N', "2"), Engine::Bdd), Verdict::Violated(_)), "{formula}");
+    }
+    for formula in ["[] (n < 2) || [] (n > 0)", "!(<> (n == 1) && <> (n == 2))", "<> [] (n == 1)", "![] (n < 3)"] {
+        assert_eq!(verdict(formula, Engine::Bdd), Verdict::Inconclusive(Reason::Unsupported), "{formula}");
     }
 }
 
