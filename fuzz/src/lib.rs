@@ -5,6 +5,8 @@
 extern crate alloc;
 
 mod agreement;
+#[cfg(feature = "brief")]
+mod brief;
 mod diagnostics;
 mod edits;
 mod engines;
@@ -55,6 +57,8 @@ impl Target {
 
     /// Tries one input. Few that are refused are kept, or they would crowd out those that reach the engines.
     pub fn run(&self, input: &[u8]) -> Corpus {
+        #[cfg(feature = "brief")]
+        brief::feature(input);
         let is_accepted = (self.run)(input);
         if !is_accepted {
             tally::note("refused");
