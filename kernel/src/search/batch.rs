@@ -5,13 +5,16 @@
 
 use bytemuck::{Pod, Zeroable};
 
+#[cfg(feature = "alloc")]
+use super::bulk::{self, Bench, Desk, desk_len};
 use super::codes::{self, Codes, Parent};
 use super::dictionary::same;
-use super::recent::Recent;
 use super::store::{StateId, Tables};
 use super::tree::{self, Folded, Key, NODE_LEN, PARTS, Unfolded, hash_node, read_top};
 use crate::memory::bytes;
 use crate::system::{Edge, Label, Violation};
+#[cfg(feature = "alloc")]
+use crate::system::{Successors, TargetList};
 
 /// An edge with what engines need of it. It is packed because scratch memory has no alignment.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -38,21 +41,6 @@ const FAULTS: [Violation; 7] = {
 };
 
 impl Entry {
-    /// An edge with no fault, of which only the ends matter.
-    const BARE: Self = Self {
-        label: Label { choice: 0, claim: 0, actor: 0 },
-        parent: StateId::ROOT,
-        key: Key::NONE,
-        guess: StateId::ROOT,
-        tops: [NO_NODE; PARTS],
-        cost: 0,
-        takes: Takes::NONE,
-        start: 0,
-        len: 0,
-        fault: u8::MAX,
-        has_target: 1,
-    };
-
     /// What [`Store::insert_guessed`](super::store::Store::insert_guessed) needs.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn guessed(&self) -> (Key, StateId) {
@@ -112,13 +100,11 @@ pub(super) struct Batch<'a> {
     tops: &'a mut [Top],
     tops_len: usize,
     bytes: &'a mut [u8],
-    /// Drops targets that were in an earlier batch, if the engine lends one. Its table is the engine's to keep.
-    recent: Recent,
-    recent_table: &'a mut [u8],
+    #[cfg(feature = "alloc")]
+    desk: &'a mut [u8],
     /// Kept by the one store that packs its states.
     pub code_table: &'a mut [u8],
-    /// The edges that were pushed, dropped or not, and whether each after an initial one was a single step.
-    pub edges: usize,
+    /// Whether each edge after an initial one was a single step.
     pub is_stepwise: bool,
     len: usize,
     used: usize,
@@ -137,7 +123,7 @@ impl<'a> Batch<'a> {
     pub fn scratch_len(budget: usize, max_state_len: usize) -> usize {
         let (entries, slack) = Self::shape(budget);
         entries * (size_of::<Entry>() + PARTS * size_of::<Top>())
-            + Recent::table_len(budget)
+            + desk_len(budget)
             + Codes::table_len(budget)
             + slack
             + tree::buffer_len(max_state_len)
@@ -145,7 +131,8 @@ impl<'a> Batch<'a> {
 
     pub fn new(budget: usize, max_state_len: usize, scratch: &'a mut [u8]) -> Self {
         let (entries, slack) = Self::shape(budget);
-        let (scratch, recent_table) = scratch.split_at_mut(scratch.len() - Recent::table_len(budget));
+        #[cfg(feature = "alloc")]
+        let (scratch, desk) = scratch.split_at_mut(scratch.len() - desk_len(budget));
         let (scratch, code_table) = scratch.split_at_mut(scratch.len() - Codes::table_len(budget));
         let (tops, scratch) = scratch.split_at_mut(entries * PARTS * size_of::<Top>());
         let (entries, bytes) = scratch.split_at_mut(entries * size_of::<Entry>());
@@ -156,10 +143,9 @@ impl<'a> Batch<'a> {
             tops,
             tops_len: 0,
             bytes,
-            recent: Recent::default(),
-            recent_table,
+            #[cfg(feature = "alloc")]
+            desk,
             code_table,
-            edges: 0,
             is_stepwise: true,
             len: 0,
             used: 0,
@@ -172,6 +158,15 @@ impl<'a> Batch<'a> {
         self.entries.len()
     }
 
+    /// The most states that one step of an engine adds.
+    pub fn most_new_states(&self) -> usize {
+        #[cfg(feature = "alloc")]
+        if self.has_desk() {
+            return bulk::CAPACITY;
+        }
+        self.capacity()
+    }
+
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn len(&self) -> usize {
         self.len
@@ -179,27 +174,12 @@ impl<'a> Batch<'a> {
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn clear(&mut self) {
-        (self.len, self.tops_len, self.used, self.edges, self.is_stepwise) = (0, 0, 0, 0, true);
-    }
-
-    /// Clears the batch for an engine that has no use for a second edge to a state, or for more than the ends of an
-    /// edge with no fault.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn start_dropping(&mut self, recent: Recent) {
-        self.clear();
-        self.recent = recent;
-    }
-
-    #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn stop_dropping(&mut self) -> Recent {
-        let mut recent = core::mem::take(&mut self.recent);
-        recent.review(self.recent_table, self.edges, || self.entries[..self.len].iter().map(|entry| entry.len).max());
-        recent
+        (self.len, self.tops_len, self.used, self.is_stepwise) = (0, 0, 0, true);
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn has_room(&self) -> bool {
-        self.len < self.entries.len() && self.edges < 2 * self.entries.len() && self.used <= self.slack
+        self.len < self.entries.len() && self.used <= self.slack
     }
 
     /// Adds an edge whose target is likely to resemble `like`.
@@ -207,18 +187,9 @@ impl<'a> Batch<'a> {
     #[cfg_attr(built_small, inline(never), optimize(speed))]
     pub fn push(&mut self, tables: &mut impl Tables, like: (StateId, &Unfolded), edge: &Edge, target: Option<&[u8]>) {
         let ((parent, like), state) = (like, target.unwrap_or_default());
-        self.edges += 1;
         self.is_stepwise &= edge.cost == 1 || edge.fault.is_some() || parent == StateId::ROOT;
-        let (packed, may_drop) = (tables.pack(self.code_table, state), edge.fault.is_none() && target.is_some());
-        let repeats = |key: Key| key != Key::NONE && Recent::repeats_key(self.recent_table, key, key.hash());
-        if may_drop && self.recent.has_keys() && packed.is_some_and(repeats) {
-            return;
-        }
-        let buffer = &mut self.bytes[self.used..];
+        let (packed, buffer) = (tables.pack(self.code_table, state), &mut self.bytes[self.used..]);
         bytes::copy(&mut buffer[..state.len()], state);
-        if may_drop && packed.is_none() && self.recent.repeats(self.recent_table, buffer, state.len()) {
-            return;
-        }
         let (mut key, mut tops, mut kept) = (Key::NONE, [NO_NODE; PARTS], state.len());
         if let Some(packed) = packed {
             key = packed;
@@ -249,21 +220,11 @@ impl<'a> Batch<'a> {
         target: &[u8],
     ) -> bool {
         let Some(key) = parent.key_of(tables.code_table(self.code_table), target) else { return false };
-        self.edges += 1;
         self.is_stepwise &= edge.cost == 1;
-        let (hash, len) = (key.hash(), target.len());
-        tables.prefetch_bucket(&tables.store().index, hash);
-        bytes::copy(&mut self.bytes[self.used..][..len], target);
-        if self.recent.has_keys() {
-            let start = self.used as u32;
-            self.entries[self.len] = Entry { parent: id, key, start, len: len as u32, ..Entry::BARE };
-            // A branch on whether it is dropped would be mispredicted, and wait for the table.
-            let is_kept = usize::from(!Recent::repeats_key(self.recent_table, key, hash));
-            (self.len, self.used) = (self.len + is_kept, self.used + is_kept * len);
-        } else {
-            self.write(id, edge, Some(len), (key, [NO_NODE; PARTS]));
-            (self.len, self.used) = (self.len + 1, self.used + len);
-        }
+        tables.prefetch_bucket(&tables.store().index, key.hash());
+        bytes::copy(&mut self.bytes[self.used..][..target.len()], target);
+        self.write(id, edge, Some(target.len()), (key, [NO_NODE; PARTS]));
+        (self.len, self.used) = (self.len + 1, self.used + target.len());
         true
     }
 
@@ -326,6 +287,27 @@ impl<'a> Batch<'a> {
     pub fn spare(&mut self) -> &mut [u8] {
         self.clear();
         self.bytes
+    }
+}
+
+#[cfg(not(feature = "alloc"))]
+fn desk_len(_budget: usize) -> usize {
+    0
+}
+
+#[cfg(feature = "alloc")]
+impl Batch<'_> {
+    #[inline(always)]
+    pub fn has_desk(&self) -> bool {
+        !self.desk.is_empty()
+    }
+
+    /// What a step in bulk works with, if it [has a desk](Self::has_desk).
+    #[inline(always)]
+    pub fn lend_desk(&mut self) -> (&mut Desk, Bench<'_>) {
+        let successors = Successors { bytes: self.bytes, list: TargetList::new(self.slack) };
+        let bench = Bench { successors, code_table: self.code_table, max_whole_len: self.max_whole_len };
+        (bytemuck::from_bytes_mut(self.desk), bench)
     }
 }
 

@@ -49,9 +49,9 @@ impl Bfs {
             &mut Owned(store, workspace),
             (scratch, state, batch),
             spent,
-            |Owned(store, workspace), entry| {
-                let (id, is_new) = store.insert_guessed(workspace, entry.guessed())?;
-                if is_new { origins.note(workspace, id, entry.parent).map(|()| true) } else { Ok(false) }
+            |Owned(store, workspace), guessed, parent| {
+                let (id, is_new) = store.insert_guessed(workspace, guessed)?;
+                if is_new { origins.note(workspace, id, parent).map(|()| true) } else { Ok(false) }
             },
         )?;
 

@@ -11,7 +11,7 @@ use crate::memory::{Block, Full, Workspace, bytes, scan};
 pub(super) const IS_BUILT: bool = cfg!(feature = "alloc");
 /// The states to pack. A shorter one is a narrow key as it is.
 const MIN_LEN: usize = size_of::<u64>();
-const MAX_LEN: usize = 47;
+pub(super) const MAX_LEN: usize = 47;
 const COLUMNS: usize = MAX_LEN + 1;
 const VALUES: usize = 256;
 /// The bits of a key that tell its kind, and the one that marks a value with no number.
@@ -25,9 +25,10 @@ const ENTRY: usize = size_of::<Entry>();
 const STRIDE: usize = VALUES + 20;
 const TABLE_LEN: usize = COLUMNS * STRIDE * ENTRY;
 
-/// The legend has for each bit of a key its offset in [`WEIGHTS`], for each column how many values it knows, and then
-/// each column's values.
-const COUNTS: usize = size_of::<u16>() * u128::BITS as usize;
+/// The legend has for each bit of a key its offset in [`WEIGHTS`], for each bit its column and its weight there, for
+/// each column how many values it knows, and then each column's values.
+const OWNERS: usize = size_of::<u16>() * u128::BITS as usize;
+const COUNTS: usize = 2 * OWNERS;
 const LISTS: usize = COUNTS + VALUES;
 const LEGEND_LEN: usize = LISTS + COLUMNS * VALUES;
 pub(super) type Legend = [u8; LEGEND_LEN];
@@ -186,6 +187,7 @@ impl Codes {
                 continue;
             } else if number.is_power_of_two() {
                 legend.as_chunks_mut().0[bit] = (weight_offset(column, number.ilog2()) as u16).to_le_bytes();
+                legend[OWNERS..].as_chunks_mut().0[bit] = [column as u8, number];
                 self.bits += 1;
             }
             let is_set = |&bit: &usize| weights(legend, bit)[column] & number != 0;
@@ -229,4 +231,45 @@ pub(super) fn unpack(Key([low, high]): Key, buffer: &mut [u8], legend: &Legend) 
         (0..GROUP).for_each(|at| bytes[at] = lists[at][usize::from(numbers[at])]);
     }
     len
+}
+
+/// Unpacks one key after another. Neighbours in a breadth-first frontier differ in few bits, so it visits only those.
+#[cfg(feature = "alloc")]
+pub(super) struct Unpacker {
+    key: Key,
+    /// Those that [`Codes`] had when it began. A later one has a value that no bit tells of.
+    columns: u8,
+    numbers: [u8; 64],
+    values: [u8; 64],
+}
+
+#[cfg(feature = "alloc")]
+impl Default for Unpacker {
+    fn default() -> Self {
+        Self { key: Key([Key::PACKED, 0]), columns: 0, numbers: [0; _], values: [0; _] }
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl Unpacker {
+    #[inline(always)]
+    pub fn unpack(&mut self, key: Key, codes: &Codes, legend: &Legend) -> &[u8] {
+        let (owners, lists) = (legend[OWNERS..COUNTS].as_chunks::<2>().0, legend[LISTS..].as_chunks::<VALUES>().0);
+        if self.columns != codes.columns {
+            *self = Self { columns: codes.columns, ..Self::default() };
+            self.values.iter_mut().zip(lists).for_each(|(value, list)| *value = list[0]);
+        }
+        for word in 0..2 {
+            let mut bits = key.0[word] ^ self.key.0[word];
+            while bits != 0 {
+                let [column, weight] = owners[64 * word + bits.trailing_zeros() as usize];
+                let column = usize::from(column);
+                self.numbers[column] ^= weight;
+                self.values[column] = lists[column][usize::from(self.numbers[column])];
+                bits &= bits - 1;
+            }
+        }
+        self.key = key;
+        &self.values[..usize::from(self.values[LENGTH])]
+    }
 }

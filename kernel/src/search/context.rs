@@ -86,7 +86,7 @@ impl Expansion {
         let state = (*parent != StateId::ROOT).then(|| unfolded.state());
         let selective = cursor.is_selective() && state.is_some_and(|state| !system.is_transient(state));
         let idle = selective.then_some(cursor.idle);
-        let before = batch.edges;
+        let before = batch.len();
         let like = (*parent, &unfolded);
         let packed =
             state.filter(|_| codes::IS_BUILT && !selective).and_then(|state| Parent::new(tables.key(*parent), state));
@@ -107,10 +107,10 @@ impl Expansion {
             })
         };
         *spent += u64::from(core::mem::take(&mut cursor.wasted));
-        *any_edge |= batch.edges > before;
+        *any_edge |= batch.len() > before;
         let Some(state) = state else { return finish(end, tally) };
         (*spent, *len) = (*spent + 1 + state.len() as u64 / 128, state.len() as u32);
-        tally.transitions += (batch.edges - before) as u64;
+        tally.transitions += (batch.len() - before) as u64;
         let stuck = end == Enumeration::Complete && !*any_edge && (!selective || has_ended(system, state, scratch));
         if stuck && !system.is_valid_end(state, scratch) { Expanded::Deadlock } else { finish(end, tally) }
     }
@@ -160,17 +160,16 @@ pub(super) enum Expanded {
     Deadlock,
 }
 
-/// What an edge costs in fuel: copying and comparing a long state is work too.
 #[cfg_attr(not(target_os = "none"), inline(always))]
 pub(super) fn fuel(edge: &Edge, target: Option<&[u8]>) -> u64 {
-    1 + u64::from(edge.effort) + target.map_or(0, |state| state.len() as u64 / 128)
+    edge.fuel(target.map_or(0, <[u8]>::len))
 }
 
 impl Context<'_> {
     /// Spends this step on growing the store's index, if a batch might not fit in it.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn grows(&mut self, store: &mut Store) -> bool {
-        let crowded = store.is_crowded(self.batch.capacity());
+        let crowded = store.is_crowded(self.batch.most_new_states());
         if crowded {
             store.grow(&mut self.workspace);
             self.spent += 32;

@@ -43,6 +43,8 @@ mod astar;
 mod batch;
 mod bfs;
 mod bitstate;
+#[cfg(feature = "alloc")]
+mod bulk;
 mod cheapest;
 mod codes;
 mod components;
@@ -59,6 +61,7 @@ mod index;
 mod path;
 mod pipeline;
 mod portfolio;
+#[cfg(feature = "alloc")]
 mod recent;
 #[cfg(feature = "alloc")]
 mod sample;
@@ -234,7 +237,7 @@ impl<M: AsMut<[u8]>> Search<M> {
     }
 
     /// Works until there is a verdict or `fuel` is burnt. An edge burns one unit, and more if its state is long or
-    /// its [`effort`](crate::system::Edge::effort) says so. A call may overrun by one batch of 128 edges, or by the
+    /// its [`effort`](crate::system::Edge::effort) says so. A call may overrun by one batch of 384 edges, or by the
     /// edges of one state on a counterexample.
     pub fn run(&mut self, system: &dyn TransitionSystem, fuel: u64) -> Option<Verdict> {
         let until = self.spent.saturating_add(fuel);

@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::codes::{Codes, Packed};
+use super::codes::{Codes, Legend, Packed};
 use super::dictionary::Dictionary;
 use super::index::Index;
 use super::tree::{Key, Node, Unfolded};
@@ -273,6 +273,8 @@ pub(super) trait Tables {
     fn pack(&mut self, table: &mut [u8], state: &[u8]) -> Option<Key>;
     /// The table that packs this store's states, given the batch's.
     fn code_table<'t>(&'t self, table: &'t [u8]) -> &'t [u8];
+    #[cfg_attr(not(feature = "alloc"), allow(dead_code))]
+    fn legend(&self) -> Option<&Legend>;
     /// See [`Index::guess`].
     fn guess(&self, index: &Index, hash: u64) -> Option<u32>;
     fn prefetch(&self, block: &Block, offset: usize);
@@ -301,6 +303,11 @@ impl Tables for Owned<'_, '_> {
     #[inline(always)]
     fn code_table<'t>(&'t self, table: &'t [u8]) -> &'t [u8] {
         table
+    }
+
+    #[inline(always)]
+    fn legend(&self) -> Option<&Legend> {
+        self.0.codes.legend(self.1)
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]

@@ -1,10 +1,12 @@
 //! One thread's pass over a range of a breadth-first frontier, a batch at a time.
 
-use super::batch::{Batch, Entry};
+use super::batch::Batch;
+#[cfg(feature = "alloc")]
+use super::bulk::Pace;
 use super::context::{Expanded, Expansion, Tally};
 use super::path::Hit;
-use super::recent::Recent;
 use super::store::{StateId, Tables};
+use super::tree::Key;
 use crate::memory::Full;
 use crate::system::TransitionSystem;
 
@@ -16,7 +18,8 @@ pub(super) struct Sweep {
     pub end: StateId,
     /// The edges from an initial state to them.
     pub level: u64,
-    pub recent: Recent,
+    #[cfg(feature = "alloc")]
+    pub pace: Pace,
     pub tally: Tally,
     pub every_edge_is_one_step: bool,
     pub hit: Option<Hit>,
@@ -29,7 +32,8 @@ impl Sweep {
             next: StateId::FIRST,
             end: StateId::FIRST,
             level: 0,
-            recent: Recent::default(),
+            #[cfg(feature = "alloc")]
+            pace: Pace::default(),
             tally: Tally::default(),
             every_edge_is_one_step: true,
             hit: None,
@@ -41,7 +45,7 @@ impl Sweep {
         self.paused.is_none() && self.next == self.end
     }
 
-    /// Expands a batch, and has `insert` store each target and say whether it is new.
+    /// Expands a batch, and has `insert` store each target, given with a guess and its parent, and say whether it is new.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn step<T: Tables>(
         &mut self,
@@ -49,9 +53,13 @@ impl Sweep {
         tables: &mut T,
         (scratch, buffer, batch): (&mut [u8], &mut [u8], &mut Batch),
         spent: &mut u64,
-        mut insert: impl FnMut(&mut T, &Entry) -> Result<bool, Full>,
+        mut insert: impl FnMut(&mut T, (Key, StateId), StateId) -> Result<bool, Full>,
     ) -> Result<(), Full> {
-        batch.start_dropping(self.recent);
+        #[cfg(feature = "alloc")]
+        if self.can_go_in_bulk(batch) {
+            return self.step_in_bulk(system, tables, (scratch, buffer, batch), spent, insert);
+        }
+        batch.clear();
         // States without edges do not fill the batch, so their number needs a bound of its own.
         for _ in 0..batch.capacity() {
             while self.paused.is_none() && self.next != self.end {
@@ -66,11 +74,14 @@ impl Sweep {
                 Expanded::Deadlock => self.consider(Hit::deadlock(state, self.level)),
             }
             self.paused = None;
+            #[cfg(feature = "alloc")]
+            if self.ends_detour(batch) {
+                break;
+            }
             if !batch.has_room() {
                 break;
             }
         }
-        self.recent = batch.stop_dropping();
         self.every_edge_is_one_step &= batch.is_stepwise;
 
         batch.resolve(tables);
@@ -79,7 +90,7 @@ impl Sweep {
             if let Some(hit) = Hit::on(entry, self.level) {
                 self.consider(hit);
             } else if let (Some(state), None, Ok(())) = (target, &self.hit, stored) {
-                match insert(tables, entry) {
+                match insert(tables, entry.guessed(), entry.parent) {
                     Ok(true) => self.tally.count_state(system, state),
                     known_or_full => stored = known_or_full.map(drop),
                 }

@@ -17,6 +17,9 @@ pub(super) const NODE_LEN: usize = 32;
 const NUMBER_LEN: usize = size_of::<u32>();
 /// A top node ends with the length of the whole state.
 const TOP_LEN: usize = NODE_LEN - size_of::<u32>();
+/// More than a top can hold the numbers of.
+#[cfg(feature = "alloc")]
+pub(super) const MAX_LEAVES: usize = NODE_LEN / NUMBER_LEN;
 /// The most nodes that keys can name.
 pub(super) const MAX_NODES: u32 = 1 << 31;
 
@@ -59,6 +62,14 @@ impl Key {
         let Self([low, high]) = self;
         let top = |part: usize| (low >> (1 + 21 * part) & 0x1F_FFFF | (high >> (10 * part) & 0x3FF) << 21) as u32;
         (low & 1 != 0).then(|| [top(0), top(1), top(2)])
+    }
+
+    /// The key of a tree with another top for one part.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub fn with_top(self, part: usize, top: u32) -> Self {
+        let (Self([low, high]), top, at) = (self, u64::from(top), [1 + 21 * part, 10 * part]);
+        Self([low & !(0x1F_FFFF << at[0]) | (top & 0x1F_FFFF) << at[0], high & !(0x3FF << at[1]) | top >> 21 << at[1]])
     }
 
     /// The key of the short state in `buffer[..len]`.
@@ -292,6 +303,59 @@ impl<'a> Unfolded<'a> {
             }
         }
         Some(Folded { parts, top_len: shape.top_len, end: shape.numbers_start(PARTS) })
+    }
+}
+
+/// Most trees are shallow: a top holds its part, or the numbers of the part's leaves. The nodes of a state that is as
+/// long as such a tree, at the start of `buffer`, can be read off with no folding.
+#[cfg(feature = "alloc")]
+impl<'a> Unfolded<'a> {
+    /// A state that is no tree.
+    #[inline(always)]
+    pub fn flat(state: &'a [u8]) -> Self {
+        Self { buffer: state, len: state.len(), ..Self::default() }
+    }
+
+    #[inline(always)]
+    pub fn is_shallow_and_of(&self, len: usize) -> bool {
+        len > 0 && len == self.shape.len && self.shape.levels <= 1
+    }
+
+    #[inline(always)]
+    pub fn has_leaves(&self) -> bool {
+        self.shape.levels > 0
+    }
+
+    /// For each part [`MAX_LEAVES`] bits, which tell the leaves that differ. A part with none counts as one.
+    #[inline(always)]
+    pub fn changed_leaves(&self, buffer: &[u8]) -> u32 {
+        let Shape { part_len, leaf_len, leaves, .. } = self.shape;
+        let starts = [0, 1, 2].map(|part| self.shape.part_start(part));
+        let changes = |at: usize, len: usize| {
+            let part = |part: usize| u32::from(self.differs(buffer, starts[part] + at, len)) << (part * MAX_LEAVES);
+            part(0) | part(1) | part(2)
+        };
+        let whole = leaves.saturating_sub(1);
+        let last = changes(whole * leaf_len, part_len - whole * leaf_len);
+        (0..whole).rfold(last, |later, leaf| later << 1 | changes(leaf * leaf_len, leaf_len))
+    }
+
+    /// The top of a part, with this state's numbers for any leaves.
+    #[inline(always)]
+    pub fn top_like(&self, buffer: &[u8], part: usize) -> Node {
+        let Shape { len, top_len, .. } = self.shape;
+        let (bytes, at) = if self.has_leaves() {
+            (self.buffer, self.shape.numbers_start(part))
+        } else {
+            (buffer, self.shape.part_start(part))
+        };
+        read_top(bytes, at, top_len, len as u32)
+    }
+
+    #[inline(always)]
+    pub fn leaf_like(&self, buffer: &[u8], part: usize, leaf: usize) -> Node {
+        let Shape { part_len, leaf_len, .. } = self.shape;
+        read_start(buffer, self.shape.part_start(part) + leaf * leaf_len, leaf_len.min(part_len - leaf * leaf_len))
     }
 }
 

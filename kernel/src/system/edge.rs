@@ -33,6 +33,12 @@ impl Edge {
         Self { choice, action, actor: 0, takes: [None; 2], cost: 1, effort: 0, fault: None, claim: 0 }
     }
 
+    /// What it costs in fuel: copying and comparing a long target is work too.
+    #[inline(always)]
+    pub(crate) fn fuel(&self, target_len: usize) -> u64 {
+        1 + u64::from(self.effort) + target_len as u64 / 128
+    }
+
     pub(crate) fn conditions(&self) -> impl Iterator<Item = u16> {
         self.takes.into_iter().flatten()
     }

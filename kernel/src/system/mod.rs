@@ -7,6 +7,8 @@ mod automaton;
 mod edge;
 mod fairness;
 mod product;
+#[cfg(feature = "alloc")]
+mod successors;
 mod verdict;
 
 use core::ops::ControlFlow;
@@ -17,6 +19,8 @@ pub use edge::{Cursor, Cut, Edge, Enumeration, Fault};
 pub(crate) use fairness::Marks;
 pub use fairness::{Conditions, Fairness};
 pub(crate) use product::{Claim, ClaimMove, Endings, Product};
+#[cfg(feature = "alloc")]
+pub(crate) use successors::{Successors, Target, TargetList, successors_from_edges};
 pub use verdict::{Engine, Reason, Verdict, Violation};
 
 /// Receives an edge and the state that it leads to. Only an edge that cannot be completed has none.
@@ -45,6 +49,14 @@ pub trait TransitionSystem {
     /// Visits the edges out of `state`, or with `None` one edge into each initial state, in a fixed order and from
     /// where `cursor` stands. An initial edge counts as no step, whatever its cost.
     fn edges(&self, state: Option<&[u8]>, cursor: &mut Cursor, scratch: &mut [u8], visit: &mut Visitor) -> Enumeration;
+
+    /// Writes out the targets of the same edges. False if they do not fit, or if an edge has a fault, lacks a target or
+    /// cannot be listed.
+    #[cfg(feature = "alloc")]
+    #[doc(hidden)]
+    fn successors(&self, state: &[u8], scratch: &mut [u8], successors: &mut Successors) -> bool {
+        successors_from_edges(self, state, scratch, successors)
+    }
 
     /// Visits the same edges as [`Self::edges`], of which only `choice`, `action` and `actor` need be filled in.
     /// Samplers take one edge of many, so override it if it saves building the others' targets.

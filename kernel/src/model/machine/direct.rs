@@ -13,17 +13,59 @@ use super::runner::Runner;
 use crate::memory::bytes;
 use crate::model::program::{HOLDER, Kind, Location, NONE, WORK_PER_FUEL};
 use crate::system::{Cursor, Edge, Enumeration, Visitor};
+#[cfg(feature = "alloc")]
+use crate::system::{Successors, Target, TargetList, successors_from_edges};
 
 /// Firmware has no flash to spare for it.
-const IS_BUILT: bool = cfg!(feature = "alloc");
+pub(super) const IS_BUILT: bool = cfg!(feature = "alloc");
+
+/// Where the edges go.
+trait Outlet {
+    /// Takes an edge with no fault, whose target is the runner's state and is not transient.
+    fn take(&mut self, edge: &Edge, runner: &mut Runner) -> ControlFlow<()>;
+
+    /// Lets the long way deliver edges.
+    fn lend(&mut self, list: impl FnOnce(&mut Cursor, &mut Visitor) -> ControlFlow<()>) -> ControlFlow<()>;
+}
+
+impl Outlet for (&mut Cursor, &mut Visitor<'_>) {
+    #[inline(always)]
+    fn take(&mut self, edge: &Edge, runner: &mut Runner) -> ControlFlow<()> {
+        deliver(edge, Some(&runner.state[..runner.len]), self.0, self.1)
+    }
+
+    #[inline(always)]
+    fn lend(&mut self, list: impl FnOnce(&mut Cursor, &mut Visitor) -> ControlFlow<()>) -> ControlFlow<()> {
+        list(self.0, self.1)
+    }
+}
+
+/// For a runner that [leaves its targets](Runner::leaves_targets) in the bytes of the list.
+#[cfg(feature = "alloc")]
+impl Outlet for TargetList {
+    #[inline(always)]
+    fn take(&mut self, edge: &Edge, runner: &mut Runner) -> ControlFlow<()> {
+        self.note(edge, Some(Target { len: runner.len as u32, is_transient: false }))?;
+        runner.leave_target();
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn lend(&mut self, list: impl FnOnce(&mut Cursor, &mut Visitor) -> ControlFlow<()>) -> ControlFlow<()> {
+        let mut cursor = Cursor::default();
+        list(&mut cursor, &mut |edge, target| {
+            self.note(edge, target.map(|target| Target { len: target.len() as u32, is_transient: target[HOLDER] != 0 }))
+        })?;
+        // The cursor remembers an edge that was cut.
+        if cursor.position == 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+}
 
 impl Machine<'_> {
     #[inline(always)]
-    pub(super) fn is_direct(&self, state: &[u8], cursor: &Cursor) -> bool {
+    pub(super) fn is_direct(&self, state: &[u8]) -> bool {
         let header = self.program.header;
-        IS_BUILT
-            && (cursor.position, state[HOLDER]) == (0, 0)
-            && !(header.constrained || header.prioritised || header.last != NONE || cursor.is_selective())
+        IS_BUILT && state[HOLDER] == 0 && !(header.constrained || header.prioritised || header.last != NONE)
     }
 
     #[inline(never)]
@@ -35,21 +77,46 @@ impl Machine<'_> {
         scratch: &mut [u8],
         visit: &mut Visitor,
     ) -> Enumeration {
+        let flow = self.list_directly(&mut Runner::new(self, scratch), state, &mut (&mut *cursor, visit));
+        ending(flow, cursor)
+    }
+
+    /// Builds each target in its place, which saves copying it there.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    pub(super) fn direct_successors(&self, state: &[u8], scratch: &mut [u8], successors: &mut Successors) -> bool {
+        #[inline(never)]
+        fn from_edges(machine: &Machine, state: &[u8], scratch: &mut [u8], successors: &mut Successors) -> bool {
+            successors_from_edges(machine, state, scratch, successors)
+        }
+        if !self.is_direct(state) || self.shows_atomic_runs {
+            return from_edges(self, state, scratch, successors);
+        }
         let runner = &mut Runner::new(self, scratch);
+        (runner.state, runner.leaves_targets) = (&mut *successors.bytes, true);
+        self.list_directly(runner, state, &mut successors.list).is_continue()
+    }
+
+    #[inline(always)]
+    fn list_directly<'r>(
+        &self,
+        runner: &mut Runner<'r, '_>,
+        state: &'r [u8],
+        outlet: &mut impl Outlet,
+    ) -> ControlFlow<()> {
         runner.load(state);
         let mut pids = 0..runner.process_count() as u8;
         let is_full = runner.reduce(&mut pids);
         let origin = Origin::of(runner, state, is_full);
         runner.start_merging(is_full);
-        let flow = pids.rev().try_for_each(|pid| {
+        for pid in pids.rev() {
             let process = runner.named(pid);
             let location = &self.program.locations[self.program.location_at(state, process.base) as usize];
-            if location.is_passive {
-                return ControlFlow::Continue(());
+            if !location.is_passive {
+                self.direct_edges_of(runner, &origin, (process, location), outlet)?;
             }
-            self.direct_edges_of(runner, &origin, (process, location), cursor, visit)
-        });
-        ending(flow, cursor)
+        }
+        ControlFlow::Continue(())
     }
 
     #[inline(always)]
@@ -58,8 +125,7 @@ impl Machine<'_> {
         runner: &mut Runner<'r, '_>,
         origin: &Origin<'r>,
         (process, location): (Process, &Location),
-        cursor: &mut Cursor,
-        visit: &mut Visitor,
+        outlet: &mut impl Outlet,
     ) -> ControlFlow<()> {
         let (state, mut taken) = (origin.state, None);
         let options = &self.program.transitions[location.transitions.range()];
@@ -84,7 +150,8 @@ impl Machine<'_> {
                 }
             };
             if !is_alone || transition.escape != 0 {
-                return self.hand_over(runner, origin, (process, location), taken, cursor, visit);
+                return outlet
+                    .lend(|cursor, visit| self.hand_over(runner, origin, (process, location), taken, cursor, visit));
             }
 
             let choice = Choice::new(Move { pid: process.pid, transition: index }, None);
@@ -98,12 +165,11 @@ impl Machine<'_> {
                     runner.release();
                     let effort =
                         2 * core::mem::take(&mut runner.laps) + core::mem::take(&mut runner.work) / WORK_PER_FUEL;
-                    let target = &mut runner.state[..state.len()];
-                    deliver(&Edge { effort, ..edge_of(choice, transition.statement) }, Some(target), cursor, visit)?;
-                    bytes::copy(target, state);
+                    outlet.take(&Edge { effort, ..edge_of(choice, transition.statement) }, runner)?;
+                    bytes::copy(&mut runner.state[..state.len()], state);
                 }
                 exit => {
-                    self.take(runner, origin, (choice, Some(exit)), cursor, visit)?;
+                    outlet.lend(|cursor, visit| self.take(runner, origin, (choice, Some(exit)), cursor, visit))?;
                     runner.start_merging(origin.is_full);
                 }
             }
@@ -162,7 +228,7 @@ mod tests {
             let short = listing(|visit| machine.edges(state, &mut Cursor::default(), &mut scratch, visit));
             let long = listing(|visit| machine.observed_edges(state, &mut Cursor::default(), &mut other, None, visit));
             assert_eq!(short, long, "{text}");
-            direct += usize::from(state.is_some_and(|state| machine.is_direct(state, &Cursor::default())));
+            direct += usize::from(state.is_some_and(|state| machine.is_direct(state)));
             open.extend(long.0.into_iter().map(|it| it.1).filter(|it| it.is_some() && seen.insert(it.clone())));
         }
         assert_eq!(machine.coverage(&scratch), machine.coverage(&other), "{text}");

@@ -2,12 +2,12 @@
 
 use core::ops::{ControlFlow, Range};
 
-use super::Machine;
 use super::choices::Choice;
 use super::event::{Error, Event, Observer};
 use super::execute::{Exit, Process};
 use super::runner::{Blame, Runner};
 use super::step::{Faulted, TAIL_HEADER};
+use super::{Machine, direct};
 use crate::memory::bytes;
 use crate::model::program::{Location, WORK_PER_FUEL};
 use crate::system::{Cursor, Cut, Edge, Enumeration, Fault, Violation, Visitor};
@@ -76,7 +76,7 @@ impl Machine<'_> {
         let mut runner = Runner::new(self, scratch);
         runner.observer = observer;
         let flow = match state {
-            Some(state) => self.successors(&mut runner, state, cursor, visit),
+            Some(state) => self.all_edges(&mut runner, state, cursor, visit),
             None if cursor.position & PAUSED != 0 => ControlFlow::Continue(()),
             None => {
                 let done = runner.initialise();
@@ -99,7 +99,7 @@ impl Machine<'_> {
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn successors<'r>(
+    fn all_edges<'r>(
         &self,
         runner: &mut Runner<'r, '_>,
         state: &'r [u8],
@@ -176,6 +176,9 @@ impl Machine<'_> {
         edge.effort += core::mem::take(&mut runner.work) / WORK_PER_FUEL;
         self.emit(runner, edge, done, cursor, visit)?;
         let len = origin.state.len();
+        if direct::IS_BUILT && runner.leaves_targets && cursor.position == 0 {
+            runner.leave_target();
+        }
         bytes::copy(&mut runner.state[..len], origin.state);
         (runner.len, runner.channel_count, runner.timeout, runner.offer) = (len, origin.channel_count, timeout, 0);
         (runner.listening, runner.crowded) = (origin.listening, origin.crowded);

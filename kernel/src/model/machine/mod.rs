@@ -156,9 +156,17 @@ impl TransitionSystem for Machine<'_> {
     #[cfg_attr(built_small, optimize(speed))]
     fn edges(&self, state: Option<&[u8]>, cursor: &mut Cursor, scratch: &mut [u8], visit: &mut Visitor) -> Enumeration {
         match state {
-            Some(state) if self.is_direct(state, cursor) => self.direct_edges(state, cursor, scratch, visit),
+            Some(state) if self.is_direct(state) && cursor.position == 0 && !cursor.is_selective() => {
+                self.direct_edges(state, cursor, scratch, visit)
+            }
             _ => self.observed_edges(state, cursor, scratch, None, visit),
         }
+    }
+
+    #[cfg(feature = "alloc")]
+    #[cfg_attr(built_small, optimize(speed))]
+    fn successors(&self, state: &[u8], scratch: &mut [u8], successors: &mut crate::system::Successors) -> bool {
+        self.direct_successors(state, scratch, successors)
     }
 
     fn choices(&self, state: Option<&[u8]>, scratch: &mut [u8], visit: &mut dyn FnMut(&Edge)) -> Enumeration {

@@ -34,6 +34,8 @@ pub(super) struct Runner<'a, 'o> {
     pub coverage: &'a mut [u8],
     pub state: &'a mut [u8],
     pub len: usize,
+    /// Whether each edge leaves its target where it is, and the next is built in the bytes after it.
+    pub leaves_targets: bool,
     pub stack: &'a mut [Word],
     /// The first word of the stack that nested code may use, and how deeply code is nested.
     pub stack_base: usize,
@@ -87,6 +89,7 @@ impl<'a> Runner<'a, '_> {
             coverage,
             state,
             len: 0,
+            leaves_targets: false,
             stack,
             stack_base: 0,
             nesting: 0,
@@ -133,6 +136,11 @@ impl<'a> Runner<'a, '_> {
                 self.register_channels(self.base(pid), self.location_at(self.base(pid)).template);
             }
         }
+    }
+
+    #[inline(always)]
+    pub fn leave_target(&mut self) {
+        self.state = &mut core::mem::take(&mut self.state)[self.len..];
     }
 
     /// Notes that a process has come to the location.

@@ -12,10 +12,10 @@ use super::{Hands, Job, MIN_WIDTH};
 use crate::memory::Full;
 use crate::search::Layout;
 use crate::search::bfs::Bfs;
+use crate::search::bulk::Pace;
 use crate::search::codes::Legend;
 use crate::search::context::{Context, Tally};
 use crate::search::path::Origins;
-use crate::search::recent::Recent;
 use crate::search::store::StateId;
 use crate::search::sweep::Sweep;
 use crate::search::tree::{Key, MAX_NODES, NODE_LEN};
@@ -64,7 +64,7 @@ impl Worker {
             if self.sweep.step(system, &mut access, (scratch, buffer, &mut batch), &mut spent, Access::insert).is_err()
             {
                 let tally = Tally { transitions, ..self.sweep.tally };
-                self.sweep = Sweep { paused, next, tally, recent: Recent::default(), ..self.sweep };
+                self.sweep = Sweep { paused, next, tally, pace: Pace::default(), ..self.sweep };
                 self.is_starved = true;
             }
             let is_spent = spent >= round.fuel / u64::from(round.workers) / 64 && {

@@ -8,7 +8,6 @@ use core::ops::Range;
 use core::sync::atomic::{AtomicU32, Ordering};
 
 use crate::memory::{Block, Full, Shared};
-use crate::search::batch::Entry;
 use crate::search::codes::{Legend, Packed};
 use crate::search::dictionary::same;
 use crate::search::index::{Bucket, Index, SLOT, WAYS};
@@ -186,14 +185,14 @@ impl<'a> Access<'a> {
         Self { view, origins, states, nodes, spare_states, spare_nodes, code_table, legend, need: None }
     }
 
-    /// Whether the entry's target is new. The parents of successive calls must not fall.
+    /// Whether the state is new. The parents of successive calls must not fall.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn insert(&mut self, entry: &Entry) -> Result<bool, Full> {
-        let ((key, guess), view) = (entry.guessed(), self.view);
+    pub fn insert(&mut self, (key, guess): (Key, StateId), parent: StateId) -> Result<bool, Full> {
+        let view = self.view;
         if guess != StateId::ROOT && view.key(guess.0) == key {
             return Ok(false);
         }
-        let write = || self.write_record(key, entry.parent);
+        let write = || self.write_record(key, parent);
         let (_, is_new) = view.enter(&view.store.index, key.hash(), |row| view.key(row) == key, write).ok_or(Full)?;
         self.spare_states.numbers.start += u32::from(is_new);
         Ok(is_new)
@@ -240,6 +239,11 @@ impl Tables for Access<'_> {
     #[inline(always)]
     fn code_table<'t>(&'t self, _: &'t [u8]) -> &'t [u8] {
         self.code_table
+    }
+
+    #[inline(always)]
+    fn legend(&self) -> Option<&Legend> {
+        self.legend
     }
 
     #[inline(always)]

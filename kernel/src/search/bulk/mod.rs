@@ -1,0 +1,184 @@
+//! A faster way through a breadth-first frontier, for the states whose edges are all plain: each has a target and no
+//! fault. It stores the same states in the same order as a [batch](super::batch) does.
+//!
+//! The system writes out the targets of a state together, and only their keys are kept. Each stage of the lookup is
+//! then a short loop over hundreds of keys, with few branches to mispredict and many cache misses in flight.
+
+mod keys;
+mod lookups;
+
+use bytemuck::{Pod, Zeroable};
+
+use self::keys::{Candidates, Source};
+use super::batch::Batch;
+use super::codes::Unpacker;
+use super::recent::Recent;
+use super::store::{StateId, Tables};
+use super::sweep::Sweep;
+use super::tree::Key;
+use crate::memory::Full;
+use crate::system::{Successors, TargetList, TransitionSystem};
+
+/// No further state is expanded in a step that has burnt this much fuel. An edge burns at least one unit.
+const STEP_FUEL: usize = if cfg!(fuzzing) { 16 } else { 256 };
+/// The most edges of a step.
+pub(super) const CAPACITY: usize = STEP_FUEL + TargetList::CAPACITY;
+const MIN_BUDGET: usize = 1 << 22;
+const MAX_DETOUR: u16 = 1024;
+
+/// The memory that it needs. Only the recent keys outlive a step.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Desk {
+    recent: Recent,
+    candidates: Candidates,
+    probes: [Probe; CAPACITY],
+}
+
+pub(super) fn desk_len(budget: usize) -> usize {
+    if budget >= MIN_BUDGET { size_of::<Desk>() } else { 0 }
+}
+
+/// Where the targets of one state are written out and given keys.
+pub(super) struct Bench<'a> {
+    pub successors: Successors<'a>,
+    pub code_table: &'a mut [u8],
+    pub max_whole_len: usize,
+}
+
+/// A candidate on its way through the index.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed)]
+struct Probe {
+    hash: u64,
+    guess: u32,
+    candidate: u32,
+}
+
+/// When a sweep goes in bulk. The default has forgotten the recent keys.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Pace {
+    /// The states to expand in batches first, and how many that was the last time.
+    detour: u16,
+    last_detour: u16,
+    has_recent_keys: bool,
+}
+
+impl Pace {
+    /// Detours grow while no state is plain, so that such a model seldom has its edges listed twice.
+    fn start_detour(&mut self, has_advanced: bool) {
+        self.detour = if has_advanced { 1 } else { (2 * self.last_detour).clamp(1, MAX_DETOUR) };
+        self.last_detour = self.detour;
+    }
+}
+
+impl Sweep {
+    #[inline(always)]
+    pub fn can_go_in_bulk(&self, batch: &Batch) -> bool {
+        batch.has_desk() && self.paused.is_none() && self.hit.is_none() && self.pace.detour == 0
+    }
+
+    /// Counts a state that a batch has expanded. True if it is time to go on in bulk.
+    #[inline(always)]
+    pub fn ends_detour(&mut self, batch: &Batch) -> bool {
+        self.pace.detour = self.pace.detour.saturating_sub(1);
+        self.can_go_in_bulk(batch)
+    }
+
+    /// Like [`Self::step`]. It stops before a state that is not plain.
+    #[inline(never)]
+    #[cfg_attr(built_small, optimize(speed))]
+    pub fn step_in_bulk<T: Tables>(
+        &mut self,
+        system: &dyn TransitionSystem,
+        tables: &mut T,
+        (scratch, buffer, batch): (&mut [u8], &mut [u8], &mut Batch),
+        spent: &mut u64,
+        mut insert: impl FnMut(&mut T, (Key, StateId), StateId) -> Result<bool, Full>,
+    ) -> Result<(), Full> {
+        let (desk, mut bench) = batch.lend_desk();
+        if !core::mem::replace(&mut self.pace.has_recent_keys, true) {
+            desk.recent.clear();
+        }
+        let expanded = self.expand(system, tables, (scratch, buffer), &mut bench, &mut desk.candidates);
+        *spent += bench.successors.list.fuel;
+        self.every_edge_is_one_step &= bench.successors.list.is_stepwise;
+        expanded?;
+
+        let len = drop_recent(desk, tables);
+        let len = drop_guessed(&mut desk.probes[..len], &desk.candidates, tables);
+        for probe in &desk.probes[..len] {
+            let candidate = desk.candidates.get(probe.candidate);
+            let is_new = insert(tables, (candidate.key, StateId::ROOT), candidate.parent)?;
+            self.tally.states += u64::from(is_new & (candidate.is_transient == 0));
+        }
+        Ok(())
+    }
+
+    /// Makes candidates of the targets of the next states.
+    #[inline(never)]
+    #[cfg_attr(built_small, optimize(speed))]
+    fn expand(
+        &mut self,
+        system: &dyn TransitionSystem,
+        tables: &mut impl Tables,
+        (scratch, buffer): (&mut [u8], &mut [u8]),
+        bench: &mut Bench,
+        candidates: &mut Candidates,
+    ) -> Result<(), Full> {
+        let (first, mut unpacker) = (self.next, Unpacker::default());
+        candidates.clear();
+        while self.next != self.end && bench.successors.list.fuel < STEP_FUEL as u64 {
+            let (id, key) = (self.next, tables.key(self.next));
+            if key != Key::NONE {
+                let source = Source::load((id, key), tables, &mut unpacker, buffer);
+                let (state, successors) = (source.state(), &mut bench.successors);
+                successors.list.clear();
+                let is_plain = system.successors(state, scratch, successors)
+                    && (!successors.list.targets().is_empty() || system.is_valid_end(state, scratch));
+                successors.list.fuel += 1 + state.len() as u64 / 128;
+                if !is_plain {
+                    self.pace.start_detour(id != first);
+                    break;
+                }
+                self.tally.transitions += successors.list.targets().len() as u64;
+                candidates.add(&source, bench, tables)?;
+            }
+            self.next = id.next();
+        }
+        candidates.complete(tables)
+    }
+}
+
+/// Makes a probe of each candidate that was not met lately, starts to fetch its bucket, and counts them.
+#[inline(never)]
+#[cfg_attr(built_small, optimize(speed))]
+fn drop_recent(Desk { recent, candidates, probes }: &mut Desk, tables: &impl Tables) -> usize {
+    let mut len = 0;
+    for (index, candidate) in (0..).zip(candidates.all()) {
+        let hash = { candidate.key }.hash();
+        probes[len] = Probe { hash, guess: 0, candidate: index };
+        len += usize::from(!recent.repeats(candidate.key, hash));
+    }
+    probes[..len].iter().for_each(|probe| tables.prefetch_bucket(&tables.store().index, probe.hash));
+    len
+}
+
+/// Moves to the front the probes whose states are not in the first record that their hashes point to, and counts them.
+#[inline(never)]
+#[cfg_attr(built_small, optimize(speed))]
+fn drop_guessed(probes: &mut [Probe], candidates: &Candidates, tables: &impl Tables) -> usize {
+    let store = tables.store();
+    // With no guess the first state serves. It was expanded, so it exists and is no gap.
+    for probe in probes.iter_mut() {
+        probe.guess = tables.guess(&store.index, probe.hash).unwrap_or(0);
+        tables.prefetch(&store.records.block, store.records.key_offset(probe.guess));
+    }
+    let mut len = 0;
+    for index in 0..probes.len() {
+        let probe = probes[index];
+        probes[len] = probe;
+        len += usize::from(tables.key(StateId(probe.guess)) != { candidates.get(probe.candidate).key });
+    }
+    len
+}
