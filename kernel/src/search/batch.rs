@@ -6,7 +6,7 @@
 use bytemuck::{Pod, Zeroable};
 
 #[cfg(feature = "alloc")]
-use super::bulk::{self, Bench, Desk, desk_len};
+use super::bulk::{self, Loan, desk_len};
 use super::codes::{self, Codes, Parent};
 use super::dictionary::same;
 use super::store::{StateId, Tables};
@@ -302,12 +302,10 @@ impl Batch<'_> {
         !self.desk.is_empty()
     }
 
-    /// What a step in bulk works with, if it [has a desk](Self::has_desk).
     #[inline(always)]
-    pub fn lend_desk(&mut self) -> (&mut Desk, Bench<'_>) {
+    pub fn lend(&mut self) -> Loan<'_> {
         let successors = Successors { bytes: self.bytes, list: TargetList::new(self.slack) };
-        let bench = Bench { successors, code_table: self.code_table, max_whole_len: self.max_whole_len };
-        (bytemuck::from_bytes_mut(self.desk), bench)
+        Loan { desk: self.desk, successors, code_table: self.code_table, max_whole_len: self.max_whole_len }
     }
 }
 

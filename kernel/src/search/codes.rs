@@ -98,7 +98,7 @@ impl<'a> Parent<'a> {
     /// `None` if that takes [`Codes::pack`].
     #[inline(always)]
     pub fn key_of(&self, table: &[u8], successor: &[u8]) -> Option<Key> {
-        let (Self { key: Key([mut low, mut high]), state }, table, len) = (*self, Table::of(table)?, successor.len());
+        let (Self { key: Key(mut low, mut high), state }, table, len) = (*self, Table::of(table)?, successor.len());
         if len != state.len() || !(16..=MAX_LEN).contains(&len) {
             return None;
         }
@@ -115,7 +115,7 @@ impl<'a> Parent<'a> {
         // The processor cannot predict how many there are, so the usual few are done regardless.
         _ = (update(), update());
         while update() {}
-        (high >> 63 == 0).then_some(Key([low, high]))
+        (high >> 63 == 0).then_some(Key(low, high))
     }
 }
 
@@ -156,7 +156,7 @@ impl Codes {
             (low, high) = (low | bits[0], high | bits[1]);
         }
         match (high >> 63, low & 1) {
-            (0, _) => Packed::Key(Key([low | Key::PACKED, high])),
+            (0, _) => Packed::Key(Key(low | Key::PACKED, high)),
             (_, 0) => Packed::Unknown,
             _ => Packed::Never,
         }
@@ -210,7 +210,7 @@ fn weights(legend: &[u8], bit: usize) -> &'static [u8] {
 
 /// Writes out the state of a packed key, and a few bytes of padding, and returns its length.
 #[inline(always)]
-pub(super) fn unpack(Key([low, high]): Key, buffer: &mut [u8], legend: &Legend) -> usize {
+pub(super) fn unpack(Key(low, high): Key, buffer: &mut [u8], legend: &Legend) -> usize {
     const GROUP: usize = 8;
     // Whole rows are gathered in registers: setting a byte in memory would wait for the last that was set.
     let mut numbers = [0u64; COLUMNS / 8];
@@ -246,7 +246,7 @@ pub(super) struct Unpacker {
 #[cfg(feature = "alloc")]
 impl Default for Unpacker {
     fn default() -> Self {
-        Self { key: Key([Key::PACKED, 0]), columns: 0, numbers: [0; _], values: [0; _] }
+        Self { key: Key(Key::PACKED, 0), columns: 0, numbers: [0; _], values: [0; _] }
     }
 }
 
@@ -259,10 +259,9 @@ impl Unpacker {
             *self = Self { columns: codes.columns, ..Self::default() };
             self.values.iter_mut().zip(lists).for_each(|(value, list)| *value = list[0]);
         }
-        for word in 0..2 {
-            let mut bits = key.0[word] ^ self.key.0[word];
+        for (first, mut bits) in [(0, key.0 ^ self.key.0), (64, key.1 ^ self.key.1)] {
             while bits != 0 {
-                let [column, weight] = owners[64 * word + bits.trailing_zeros() as usize];
+                let [column, weight] = owners[first + bits.trailing_zeros() as usize];
                 let column = usize::from(column);
                 self.numbers[column] ^= weight;
                 self.values[column] = lists[column][usize::from(self.numbers[column])];

@@ -62,8 +62,6 @@ mod path;
 mod pipeline;
 mod portfolio;
 #[cfg(feature = "alloc")]
-mod recent;
-#[cfg(feature = "alloc")]
 mod sample;
 mod shorten;
 mod store;

@@ -63,12 +63,12 @@ impl Records {
     pub fn read_key(&self, number: u32, word: impl Fn(usize) -> u32) -> Key {
         let (offset, words) = (self.key_offset(number), self.key_words(number));
         let word = |index: usize| if index < words { u64::from(u32::from_le(word(offset + index * WORD))) } else { 0 };
-        Key([word(0) | word(1) << 32, word(2) | word(3) << 32])
+        Key(word(0) | word(1) << 32, word(2) | word(3) << 32)
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn write_key(&self, number: u32, Key(key): Key, mut write: impl FnMut(usize, u32)) {
-        let offset = self.key_offset(number);
+    pub fn write_key(&self, number: u32, key: Key, mut write: impl FnMut(usize, u32)) {
+        let (offset, key) = (self.key_offset(number), [key.0, key.1]);
         for index in 0..self.key_words(number) {
             write(offset + index * WORD, ((key[index / 2 % 2] >> (index % 2 * 32)) as u32).to_le());
         }
@@ -77,7 +77,7 @@ impl Records {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn key(&self, workspace: &Workspace, number: u32) -> Key {
         if let Some(offset) = self.plain_offset(number) {
-            return Key([u64::from_le(workspace.read(self.block.address(workspace, offset))), 0]);
+            return Key(u64::from_le(workspace.read(self.block.address(workspace, offset))), 0);
         }
         self.wide_key(workspace, number)
     }
@@ -93,10 +93,10 @@ impl Records {
         let (address, contiguous) = self.block.piece(workspace, self.key_offset(number), size_of::<Key>());
         if !cfg!(target_os = "none") && contiguous == size_of::<Key>() {
             let [low, high]: [u64; 2] = workspace.read(address);
-            return Key([
+            return Key(
                 u64::from_le(low),
                 u64::from_le(high) & [0, u32::MAX.into(), u64::MAX][self.key_words(number) - 2],
-            ]);
+            );
         }
         self.read_key(number, |offset| workspace.read(self.block.address(workspace, offset)))
     }
@@ -204,7 +204,7 @@ impl Store {
         let number = records.len;
         if let Some(offset) = records.plain_offset(number) {
             records.block.reserve(workspace, offset + size_of::<u64>())?;
-            workspace.write(records.block.address(workspace, offset), key.0[0].to_le());
+            workspace.write(records.block.address(workspace, offset), key.0.to_le());
         } else {
             let start = records.offset(number);
             records.block.reserve(workspace, start + records.row_len())?;
@@ -441,10 +441,10 @@ mod tests {
             while store.is_crowded(1) {
                 store.grow(workspace);
             }
-            let key = Key([cancel(high), high]);
+            let key = Key(cancel(high), high);
             assert_eq!(key.hash(), 0);
             assert_eq!(store.insert(workspace, key), Ok((StateId(high as u32 - 1), true)));
-            assert_eq!(store.dictionary.number(workspace, [key.0[0], high, 0, 0]), Some(high as u32 - 1));
+            assert_eq!(store.dictionary.number(workspace, [key.0, high, 0, 0]), Some(high as u32 - 1));
         }
     }
 }

@@ -19,7 +19,7 @@ const NUMBER_LEN: usize = size_of::<u32>();
 const TOP_LEN: usize = NODE_LEN - size_of::<u32>();
 /// More than a top can hold the numbers of.
 #[cfg(feature = "alloc")]
-pub(super) const MAX_LEAVES: usize = NODE_LEN / NUMBER_LEN;
+const MAX_LEAVES: usize = NODE_LEN / NUMBER_LEN;
 /// The most nodes that keys can name.
 pub(super) const MAX_NODES: u32 = 1 << 31;
 
@@ -30,18 +30,26 @@ pub(super) type Node = [u64; 4];
 /// With the lowest bit set, the low 21 bits of each top follow, and their high 10 bits, which few searches need, are in
 /// the second word. With only the next bit set it is [packed](super::codes). With neither, the first byte is four times
 /// the state's length and the rest are the state.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-#[repr(transparent)]
-pub(super) struct Key(pub [u64; 2]);
+#[derive(Clone, Copy, Debug, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Key(pub u64, pub u64);
+
+/// In registers. A comparison of vectors would load words that were just stored, and wait for them to reach the cache.
+impl PartialEq for Key {
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn eq(&self, other: &Self) -> bool {
+        (self.0 ^ other.0) | (self.1 ^ other.1) == 0
+    }
+}
 
 impl Key {
     /// Of no state. A state gets it when the dictionary lacks one of its nodes and cannot add it.
-    pub const NONE: Self = Self([0xFC, 0]);
+    pub const NONE: Self = Self(0xFC, 0);
     pub const PACKED: u64 = 2;
 
     #[inline(always)]
     pub fn is_packed(self) -> bool {
-        self.0[0] & 3 == Self::PACKED
+        self.0 & 3 == Self::PACKED
     }
 
     /// The longest state that is its own key. Where states can be long, a few short ones must not widen every key.
@@ -54,40 +62,32 @@ impl Key {
     pub fn of_tops(tops: [u32; PARTS]) -> Self {
         let [a, b, c] = [u64::from(tops[0]), u64::from(tops[1]), u64::from(tops[2])];
         let low = |top: u64| top & 0x1F_FFFF;
-        Self([1 | low(a) << 1 | low(b) << 22 | low(c) << 43, a >> 21 | b >> 21 << 10 | c >> 21 << 20])
+        Self(1 | low(a) << 1 | low(b) << 22 | low(c) << 43, a >> 21 | b >> 21 << 10 | c >> 21 << 20)
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn tops(self) -> Option<[u32; PARTS]> {
-        let Self([low, high]) = self;
+        let Self(low, high) = self;
         let top = |part: usize| (low >> (1 + 21 * part) & 0x1F_FFFF | (high >> (10 * part) & 0x3FF) << 21) as u32;
         (low & 1 != 0).then(|| [top(0), top(1), top(2)])
-    }
-
-    /// The key of a tree with another top for one part.
-    #[cfg(feature = "alloc")]
-    #[inline(always)]
-    pub fn with_top(self, part: usize, top: u32) -> Self {
-        let (Self([low, high]), top, at) = (self, u64::from(top), [1 + 21 * part, 10 * part]);
-        Self([low & !(0x1F_FFFF << at[0]) | (top & 0x1F_FFFF) << at[0], high & !(0x3FF << at[1]) | top >> 21 << at[1]])
     }
 
     /// The key of the short state in `buffer[..len]`.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn whole(buffer: &[u8], len: usize) -> Self {
         let [low, high, ..] = read_start(buffer, 0, len);
-        Self([low << 8 | (len as u64) << 2, high << 8 | low >> 56])
+        Self(low << 8 | (len as u64) << 2, high << 8 | low >> 56)
     }
 
     /// How many of its 32-bit words must be stored.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn words(self) -> usize {
-        2 + usize::from(self.0[1] != 0) + usize::from(self.0[1] >> 32 != 0)
+        2 + usize::from(self.1 != 0) + usize::from(self.1 >> 32 != 0)
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn hash(self) -> u64 {
-        hash_node([self.0[0], self.0[1], 0, 0])
+        hash_node([self.0, self.1, 0, 0])
     }
 }
 
@@ -215,7 +215,7 @@ impl<'a> Unfolded<'a> {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn new(key: Key, buffer: &'a mut [u8], node: impl Fn(u32) -> Node, legend: Option<&Legend>) -> Self {
         let Some(tops) = key.tops() else {
-            let Key([low, high]) = key;
+            let Key(low, high) = key;
             if let Some(legend) = legend.filter(|_| key.is_packed()) {
                 return Self { len: codes::unpack(key, buffer, legend), buffer, ..Self::default() };
             }
@@ -306,29 +306,42 @@ impl<'a> Unfolded<'a> {
     }
 }
 
-/// Most trees are shallow: a top holds its part, or the numbers of the part's leaves. The nodes of a state that is as
-/// long as such a tree, at the start of `buffer`, can be read off with no folding.
+/// Most trees are shallow: a top holds its part, or the numbers of the part's leaves.
 #[cfg(feature = "alloc")]
-impl<'a> Unfolded<'a> {
-    /// A state that is no tree.
-    #[inline(always)]
-    pub fn flat(state: &'a [u8]) -> Self {
-        Self { buffer: state, len: state.len(), ..Self::default() }
-    }
-
+impl Unfolded<'_> {
     #[inline(always)]
     pub fn is_shallow_and_of(&self, len: usize) -> bool {
         len > 0 && len == self.shape.len && self.shape.levels <= 1
     }
 
+    /// The key of the state at the start of `buffer`, which is as long as this shallow tree. It needs no room to fold.
     #[inline(always)]
-    pub fn has_leaves(&self) -> bool {
-        self.shape.levels > 0
+    pub fn key_like(&self, buffer: &[u8], mut number: impl FnMut(Node) -> Option<u32>) -> Option<Key> {
+        let Shape { len, part_len, leaf_len, levels, top_len, .. } = self.shape;
+        let (mut changes, mut tops) = (self.changed_leaves(buffer), self.tops);
+        while changes != 0 {
+            let part = changes.trailing_zeros() as usize / MAX_LEAVES;
+            let start = self.shape.part_start(part);
+            let mut leaves = (changes >> (part * MAX_LEAVES)) as u8;
+            changes ^= u32::from(leaves) << (part * MAX_LEAVES);
+            let (bytes, at) = if levels == 0 { (buffer, start) } else { (self.buffer, self.shape.numbers_start(part)) };
+            let mut top = read_top(bytes, at, top_len, len as u32);
+            while levels > 0 && leaves != 0 {
+                let leaf = leaves.trailing_zeros() as usize;
+                let found =
+                    number(read_start(buffer, start + leaf * leaf_len, leaf_len.min(part_len - leaf * leaf_len)))?;
+                let shift = leaf % 2 * 32;
+                top[leaf / 2] = top[leaf / 2] & !(u64::from(u32::MAX) << shift) | u64::from(found) << shift;
+                leaves &= leaves - 1;
+            }
+            tops[part] = number(top)?;
+        }
+        Some(Key::of_tops(tops))
     }
 
     /// For each part [`MAX_LEAVES`] bits, which tell the leaves that differ. A part with none counts as one.
     #[inline(always)]
-    pub fn changed_leaves(&self, buffer: &[u8]) -> u32 {
+    fn changed_leaves(&self, buffer: &[u8]) -> u32 {
         let Shape { part_len, leaf_len, leaves, .. } = self.shape;
         let starts = [0, 1, 2].map(|part| self.shape.part_start(part));
         let changes = |at: usize, len: usize| {
@@ -339,39 +352,31 @@ impl<'a> Unfolded<'a> {
         let last = changes(whole * leaf_len, part_len - whole * leaf_len);
         (0..whole).rfold(last, |later, leaf| later << 1 | changes(leaf * leaf_len, leaf_len))
     }
-
-    /// The top of a part, with this state's numbers for any leaves.
-    #[inline(always)]
-    pub fn top_like(&self, buffer: &[u8], part: usize) -> Node {
-        let Shape { len, top_len, .. } = self.shape;
-        let (bytes, at) = if self.has_leaves() {
-            (self.buffer, self.shape.numbers_start(part))
-        } else {
-            (buffer, self.shape.part_start(part))
-        };
-        read_top(bytes, at, top_len, len as u32)
-    }
-
-    #[inline(always)]
-    pub fn leaf_like(&self, buffer: &[u8], part: usize, leaf: usize) -> Node {
-        let Shape { part_len, leaf_len, .. } = self.shape;
-        read_start(buffer, self.shape.part_start(part) + leaf * leaf_len, leaf_len.min(part_len - leaf * leaf_len))
-    }
 }
 
-/// The key of a state, with no batch.
+/// The key of the state in `buffer[..len]`, with no batch. It is folded there, against a state that is `like` it.
+#[cfg(feature = "alloc")]
+pub(super) fn fold_whole(
+    buffer: &mut [u8],
+    len: usize,
+    like: &Unfolded,
+    mut number: impl FnMut(Node) -> Option<u32>,
+) -> Option<Key> {
+    let (Folded { parts, top_len, .. }, mut tops) = (like.fold(buffer, len, &mut number)?, like.tops);
+    for (top, (at, _)) in tops.iter_mut().zip(parts).filter(|(_, (_, has_changed))| *has_changed) {
+        *top = number(read_top(buffer, at, top_len, len as u32))?;
+    }
+    Some(Key::of_tops(tops))
+}
+
 #[cfg(test)]
-pub(super) fn key_of(state: &[u8], like: &Unfolded, mut number: impl FnMut(Node) -> Option<u32>) -> Option<Key> {
-    let (mut buffer, mut tops) = (std::vec![0xEE; buffer_len(state.len())], like.tops);
+pub(super) fn key_of(state: &[u8], like: &Unfolded, number: impl FnMut(Node) -> Option<u32>) -> Option<Key> {
+    let mut buffer = std::vec![0xEE; buffer_len(state.len())];
     buffer[..state.len()].copy_from_slice(state);
     if state.len() <= Key::max_whole_len(15) {
         return Some(Key::whole(&buffer, state.len()));
     }
-    let Folded { parts, top_len, .. } = like.fold(&mut buffer, state.len(), &mut number)?;
-    for (top, (at, _)) in tops.iter_mut().zip(parts).filter(|(_, (_, has_changed))| *has_changed) {
-        *top = number(read_top(&buffer, at, top_len, state.len() as u32))?;
-    }
-    Some(Key::of_tops(tops))
+    fold_whole(&mut buffer, state.len(), like, number)
 }
 
 #[cfg(test)]

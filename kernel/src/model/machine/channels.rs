@@ -9,6 +9,9 @@ use crate::memory::bytes;
 use crate::model::program::{Cell, Channel, FieldTest, Kind, NONE, Pattern};
 use crate::model::reduction::{Direction, bit};
 
+/// In bytes. Firmware gains nothing by it.
+const SHORT_QUEUE: u32 = if cfg!(target_os = "none") { 0 } else { 64 };
+
 /// A channel that exists in the state.
 #[derive(Clone, Copy)]
 pub(crate) struct Queue<'a> {
@@ -213,11 +216,14 @@ impl<'a> Runner<'a, '_> {
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn remove(&mut self, queue: Queue, index: usize, len: usize) {
-        if index + 1 < len {
-            bytes::shift(self.state, queue.slot(index + 1)..queue.slot(len), queue.slot(index));
+        // Moving the empty slots of a short queue too makes the length one that the processor can predict.
+        let Channel { capacity, message_len, .. } = *queue.shape;
+        let end = if capacity * message_len <= SHORT_QUEUE { capacity as usize } else { len };
+        if index + 1 < end {
+            bytes::shift(self.state, queue.slot(index + 1)..queue.slot(end), queue.slot(index));
         }
         // Most messages are too short to be worth a call.
-        match &mut self.state[queue.slot(len - 1)..queue.slot(len)] {
+        match &mut self.state[queue.slot(end - 1)..queue.slot(end)] {
             [only] => *only = 0,
             [first, second] => (*first, *second) = (0, 0),
             slot => slot.fill(0),

@@ -1,42 +1,14 @@
-//! The keys of many targets, each made from that of its source and the bytes in which the two differ.
+//! The keys of a state's targets, each made from that of the state and the bytes in which the two differ.
 
 use bytemuck::{Pod, Zeroable};
 
-use super::lookups::Lookups;
-use super::{Bench, CAPACITY};
+use super::CAPACITY;
+use super::recent::RecentNodes;
 use crate::memory::Full;
-use crate::search::codes::{self, Parent, Unpacker};
+use crate::search::codes::{self, Parent};
 use crate::search::store::{StateId, Tables};
-use crate::search::tree::{Folded, Key, MAX_LEAVES, PARTS, Unfolded, read_top};
+use crate::search::tree::{Key, Unfolded, fold_whole};
 use crate::system::{Successors, Target};
-
-/// A state that is being expanded.
-pub(super) struct Source<'a> {
-    id: StateId,
-    key: Key,
-    unfolded: Unfolded<'a>,
-}
-
-impl<'a> Source<'a> {
-    #[inline(always)]
-    pub fn load(
-        (id, key): (StateId, Key),
-        tables: &impl Tables,
-        unpacker: &'a mut Unpacker,
-        buffer: &'a mut [u8],
-    ) -> Self {
-        let unfolded = match tables.legend().filter(|_| key.is_packed()) {
-            Some(legend) => Unfolded::flat(unpacker.unpack(key, &tables.store().codes, legend)),
-            None => tables.unfold(id, buffer),
-        };
-        Self { id, key, unfolded }
-    }
-
-    #[inline(always)]
-    pub fn state(&self) -> &'a [u8] {
-        self.unfolded.state()
-    }
-}
 
 /// A target that may be new. It is packed because the desk has no alignment.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -47,128 +19,79 @@ pub(super) struct Candidate {
     pub is_transient: u32,
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, packed)]
-pub(super) struct Candidates {
-    len: u32,
-    candidates: [Candidate; CAPACITY],
-    /// The nodes whose numbers the candidates' keys still lack, and those whose numbers these lack in turn.
-    tops: Lookups,
-    leaves: Lookups,
+/// Where the targets of one state after another are written out, and become candidates.
+pub(super) struct Bench<'a> {
+    pub successors: Successors<'a>,
+    pub code_table: &'a mut [u8],
+    pub max_whole_len: usize,
+    pub nodes: &'a mut RecentNodes,
+    pub candidates: &'a mut [Candidate; CAPACITY],
+    pub len: usize,
 }
 
-impl Candidates {
-    pub fn clear(&mut self) {
-        self.len = 0;
-        self.tops.clear();
-        self.leaves.clear();
+impl Bench<'_> {
+    /// Adds the targets of a packed state. Like [`Self::add_unfolded`], it fails if the store cannot give one a key.
+    #[inline(always)]
+    pub fn add_packed(&mut self, id: StateId, parent: Option<Parent>, tables: &mut impl Tables) -> Result<(), Full> {
+        let (Successors { bytes, list }, first) = (&self.successors, self.len);
+        let (table, mut rest, mut easy) = (tables.code_table(self.code_table), &**bytes, 0);
+        for (&Target { len, is_transient }, candidate) in list.targets().iter().zip(&mut self.candidates[first..]) {
+            let (state, later) = rest.split_at(len as usize);
+            let Some(key) = parent.and_then(|parent| parent.key_of(table, state)) else { break };
+            *candidate = Candidate { key, parent: id, is_transient: is_transient.into() };
+            (rest, easy) = (later, easy + 1);
+        }
+        if easy < list.targets().len() {
+            return self.add_unfolded(id, &Unfolded::default(), tables);
+        }
+        self.len += easy;
+        Ok(())
     }
 
-    #[inline(always)]
-    pub fn all(&self) -> &[Candidate] {
-        &self.candidates[..self.len as usize]
-    }
-
-    #[inline(always)]
-    pub fn get(&self, index: u32) -> &Candidate {
-        &self.candidates[index as usize]
-    }
-
-    /// Adds the targets of a source. Fails if the store cannot give one a key.
-    #[inline(always)]
-    pub fn add(&mut self, source: &Source, bench: &mut Bench, tables: &mut impl Tables) -> Result<(), Full> {
-        let Bench { successors: Successors { bytes, list }, code_table, max_whole_len } = bench;
-        let (packed, mut at) = (Parent::new(source.key, source.state()), 0);
+    /// Adds the targets of any state, which are likely to resemble `like`.
+    #[inline(never)]
+    #[cfg_attr(built_small, optimize(speed))]
+    pub fn add_unfolded(&mut self, parent: StateId, like: &Unfolded, tables: &mut impl Tables) -> Result<(), Full> {
+        let (Successors { bytes, list }, nodes, mut at) = (&mut self.successors, &mut *self.nodes, 0);
         for &Target { len, is_transient } in list.targets() {
-            let target = at..at + len as usize;
-            at = target.end;
-            let state = &bytes[target.clone()];
-            let key = if let Some(key) = packed.and_then(|packed| packed.key_of(tables.code_table(code_table), state)) {
-                key
-            } else if let Some(key) = pack(tables, code_table, state) {
-                Some(key).filter(|&key| key != Key::NONE).ok_or(Full)?
-            } else if state.len() <= *max_whole_len {
-                Key::whole(&bytes[target.start..], state.len())
-            } else if source.unfolded.is_shallow_and_of(state.len()) {
-                self.await_changes(&source.unfolded, &bytes[target.start..], tables)?;
-                source.key
+            let (start, len) = (at, len as usize);
+            at += len;
+            let key = if len <= codes::MAX_LEN
+                && let Some(key) = pack(tables, self.code_table, &bytes[start..at])
+            {
+                Some(key).filter(|&key| key != Key::NONE)
+            } else if len <= self.max_whole_len {
+                Some(Key::whole(&bytes[start..], len))
+            } else if like.is_shallow_and_of(len) {
+                like.key_like(
+                    &bytes[start..],
+                    #[inline(always)]
+                    |node| nodes.number(tables, node),
+                )
             } else {
-                bytes.copy_within(target, list.used());
-                self.fold(&source.unfolded, (&mut bytes[list.used()..], len as usize), tables)?
+                bytes.copy_within(start..at, list.used());
+                fold(&mut bytes[list.used()..], len, like, (nodes, tables))
             };
-            self.candidates[self.len as usize] =
-                Candidate { key, parent: source.id, is_transient: is_transient.into() };
+            self.candidates[self.len] = Candidate { key: key.ok_or(Full)?, parent, is_transient: is_transient.into() };
             self.len += 1;
         }
         Ok(())
     }
-
-    /// Lists the nodes in which the next candidate, at the start of `buffer`, differs from its source.
-    #[inline(never)]
-    #[cfg_attr(built_small, optimize(speed))]
-    fn await_changes(&mut self, source: &Unfolded, buffer: &[u8], tables: &mut impl Tables) -> Result<(), Full> {
-        let (mut changes, mut tops) = (source.changed_leaves(buffer), [0; PARTS]);
-        for (part, top) in tops.iter_mut().enumerate() {
-            *top = self.tops.len();
-            let has_changed = (changes >> (part * MAX_LEAVES)) as u8 != 0;
-            self.tops.push_if(has_changed, source.top_like(buffer, part), (self.len, part));
-        }
-        if source.has_leaves() {
-            if self.leaves.room() <= PARTS * MAX_LEAVES {
-                self.number_leaves(tables)?;
-            }
-            while changes != 0 {
-                let bit = changes.trailing_zeros() as usize;
-                let (part, leaf) = (bit / MAX_LEAVES, bit % MAX_LEAVES);
-                self.leaves.push_if(true, source.leaf_like(buffer, part, leaf), (tops[part], leaf));
-                changes &= changes - 1;
-            }
-        }
-        Ok(())
-    }
-
-    /// The key of the next candidate, less the tops that it lists.
-    #[inline(never)]
-    fn fold(
-        &mut self,
-        source: &Unfolded,
-        (buffer, len): (&mut [u8], usize),
-        tables: &mut impl Tables,
-    ) -> Result<Key, Full> {
-        let Folded { parts, top_len, .. } = source.fold(buffer, len, |node| tables.number(node)).ok_or(Full)?;
-        for (part, (at, _)) in parts.into_iter().enumerate().filter(|(_, (_, has_changed))| *has_changed) {
-            self.tops.push_if(true, read_top(buffer, at, top_len, len as u32), (self.len, part));
-        }
-        Ok(Key::of_tops(source.tops))
-    }
-
-    #[inline(never)]
-    #[cfg_attr(built_small, optimize(speed))]
-    fn number_leaves(&mut self, tables: &mut impl Tables) -> Result<(), Full> {
-        let Self { leaves, tops, .. } = self;
-        leaves.answer(tables, |(top, leaf), number| tops.set_number(top, leaf, number))
-    }
-
-    /// Gives the keys all that they lack.
-    #[inline(never)]
-    #[cfg_attr(built_small, optimize(speed))]
-    pub fn complete(&mut self, tables: &mut impl Tables) -> Result<(), Full> {
-        self.number_leaves(tables)?;
-        let Self { tops, candidates, .. } = self;
-        tops.answer(tables, |(candidate, part), number| {
-            let candidate = &mut candidates[candidate];
-            candidate.key = { candidate.key }.with_top(part, number);
-        })
-    }
 }
 
-/// [`Tables::pack`], kept out of the loop over the targets.
-#[inline(always)]
+/// These two are apart, so that the loop above keeps its registers.
+#[inline(never)]
+#[cfg_attr(built_small, optimize(speed))]
 fn pack(tables: &mut impl Tables, table: &mut [u8], state: &[u8]) -> Option<Key> {
-    #[inline(never)]
-    #[cfg_attr(built_small, optimize(speed))]
-    fn apart(tables: &mut impl Tables, table: &mut [u8], state: &[u8]) -> Option<Key> {
-        tables.pack(table, state)
-    }
-    if state.len() > codes::MAX_LEN { None } else { apart(tables, table, state) }
+    tables.pack(table, state)
+}
+
+#[inline(never)]
+fn fold(
+    buffer: &mut [u8],
+    len: usize,
+    like: &Unfolded,
+    (nodes, tables): (&mut RecentNodes, &mut impl Tables),
+) -> Option<Key> {
+    fold_whole(buffer, len, like, |node| nodes.number(tables, node))
 }

@@ -5,14 +5,14 @@
 //! then a short loop over hundreds of keys, with few branches to mispredict and many cache misses in flight.
 
 mod keys;
-mod lookups;
+mod recent;
 
 use bytemuck::{Pod, Zeroable};
 
-use self::keys::{Candidates, Source};
+use self::keys::{Bench, Candidate};
+use self::recent::{RecentKeys, RecentNodes};
 use super::batch::Batch;
-use super::codes::Unpacker;
-use super::recent::Recent;
+use super::codes::{Parent, Unpacker};
 use super::store::{StateId, Tables};
 use super::sweep::Sweep;
 use super::tree::Key;
@@ -26,12 +26,13 @@ pub(super) const CAPACITY: usize = STEP_FUEL + TargetList::CAPACITY;
 const MIN_BUDGET: usize = 1 << 22;
 const MAX_DETOUR: u16 = 1024;
 
-/// The memory that it needs. Only the recent keys outlive a step.
+/// The memory that it needs. Only what is recent outlives a step.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Desk {
-    recent: Recent,
-    candidates: Candidates,
+struct Desk {
+    keys: RecentKeys,
+    nodes: RecentNodes,
+    candidates: [Candidate; CAPACITY],
     probes: [Probe; CAPACITY],
 }
 
@@ -39,8 +40,9 @@ pub(super) fn desk_len(budget: usize) -> usize {
     if budget >= MIN_BUDGET { size_of::<Desk>() } else { 0 }
 }
 
-/// Where the targets of one state are written out and given keys.
-pub(super) struct Bench<'a> {
+/// What a batch lends to a step in bulk.
+pub(super) struct Loan<'a> {
+    pub desk: &'a mut [u8],
     pub successors: Successors<'a>,
     pub code_table: &'a mut [u8],
     pub max_whole_len: usize,
@@ -55,13 +57,13 @@ struct Probe {
     candidate: u32,
 }
 
-/// When a sweep goes in bulk. The default has forgotten the recent keys.
+/// When a sweep goes in bulk. The default has forgotten what is recent.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Pace {
     /// The states to expand in batches first, and how many that was the last time.
     detour: u16,
     last_detour: u16,
-    has_recent_keys: bool,
+    is_desk_cleared: bool,
 }
 
 impl Pace {
@@ -96,19 +98,23 @@ impl Sweep {
         spent: &mut u64,
         mut insert: impl FnMut(&mut T, (Key, StateId), StateId) -> Result<bool, Full>,
     ) -> Result<(), Full> {
-        let (desk, mut bench) = batch.lend_desk();
-        if !core::mem::replace(&mut self.pace.has_recent_keys, true) {
-            desk.recent.clear();
+        let Loan { desk, successors, code_table, max_whole_len } = batch.lend();
+        let Desk { keys, nodes, candidates, probes } = bytemuck::from_bytes_mut(desk);
+        if !core::mem::replace(&mut self.pace.is_desk_cleared, true) {
+            keys.clear();
+            nodes.clear();
         }
-        let expanded = self.expand(system, tables, (scratch, buffer), &mut bench, &mut desk.candidates);
+        let bench = &mut Bench { successors, code_table, max_whole_len, nodes, candidates, len: 0 };
+        let expanded = self.expand(system, tables, (scratch, buffer), bench);
         *spent += bench.successors.list.fuel;
         self.every_edge_is_one_step &= bench.successors.list.is_stepwise;
         expanded?;
 
-        let len = drop_recent(desk, tables);
-        let len = drop_guessed(&mut desk.probes[..len], &desk.candidates, tables);
-        for probe in &desk.probes[..len] {
-            let candidate = desk.candidates.get(probe.candidate);
+        let candidates = &bench.candidates[..bench.len];
+        let len = drop_recent(candidates, keys, probes, tables);
+        let len = drop_guessed(&mut probes[..len], candidates, tables);
+        for probe in &probes[..len] {
+            let candidate = &candidates[probe.candidate as usize];
             let is_new = insert(tables, (candidate.key, StateId::ROOT), candidate.parent)?;
             self.tally.states += u64::from(is_new & (candidate.is_transient == 0));
         }
@@ -124,38 +130,49 @@ impl Sweep {
         tables: &mut impl Tables,
         (scratch, buffer): (&mut [u8], &mut [u8]),
         bench: &mut Bench,
-        candidates: &mut Candidates,
     ) -> Result<(), Full> {
-        let (first, mut unpacker) = (self.next, Unpacker::default());
-        candidates.clear();
+        let (first, mut unpacker, mut is_plain) = (self.next, Unpacker::default(), true);
         while self.next != self.end && bench.successors.list.fuel < STEP_FUEL as u64 {
             let (id, key) = (self.next, tables.key(self.next));
-            if key != Key::NONE {
-                let source = Source::load((id, key), tables, &mut unpacker, buffer);
-                let (state, successors) = (source.state(), &mut bench.successors);
-                successors.list.clear();
-                let is_plain = system.successors(state, scratch, successors)
-                    && (!successors.list.targets().is_empty() || system.is_valid_end(state, scratch));
-                successors.list.fuel += 1 + state.len() as u64 / 128;
-                if !is_plain {
-                    self.pace.start_detour(id != first);
-                    break;
+            if let Some(legend) = tables.legend().filter(|_| key.is_packed()) {
+                let state = unpacker.unpack(key, &tables.store().codes, legend);
+                is_plain = list(system, state, scratch, &mut bench.successors);
+                if is_plain {
+                    bench.add_packed(id, Parent::new(key, state), tables)?;
                 }
-                self.tally.transitions += successors.list.targets().len() as u64;
-                candidates.add(&source, bench, tables)?;
+            } else if key != Key::NONE {
+                let unfolded = &tables.unfold(id, buffer);
+                is_plain = list(system, unfolded.state(), scratch, &mut bench.successors);
+                if is_plain {
+                    bench.add_unfolded(id, unfolded, tables)?;
+                }
+            }
+            if !is_plain {
+                self.pace.start_detour(id != first);
+                break;
             }
             self.next = id.next();
         }
-        candidates.complete(tables)
+        self.tally.transitions += bench.len as u64;
+        Ok(())
     }
+}
+
+/// Writes out the targets of a state. False unless its edges are plain and it is no deadlock.
+#[inline(always)]
+fn list(system: &dyn TransitionSystem, state: &[u8], scratch: &mut [u8], successors: &mut Successors) -> bool {
+    successors.list.clear();
+    successors.list.fuel += 1 + state.len() as u64 / 128;
+    system.successors(state, scratch, successors)
+        && (!successors.list.targets().is_empty() || system.is_valid_end(state, scratch))
 }
 
 /// Makes a probe of each candidate that was not met lately, starts to fetch its bucket, and counts them.
 #[inline(never)]
 #[cfg_attr(built_small, optimize(speed))]
-fn drop_recent(Desk { recent, candidates, probes }: &mut Desk, tables: &impl Tables) -> usize {
+fn drop_recent(candidates: &[Candidate], recent: &mut RecentKeys, probes: &mut [Probe], tables: &impl Tables) -> usize {
     let mut len = 0;
-    for (index, candidate) in (0..).zip(candidates.all()) {
+    for (index, candidate) in (0..).zip(candidates) {
         let hash = { candidate.key }.hash();
         probes[len] = Probe { hash, guess: 0, candidate: index };
         len += usize::from(!recent.repeats(candidate.key, hash));
@@ -167,7 +184,7 @@ fn drop_recent(Desk { recent, candidates, probes }: &mut Desk, tables: &impl Tab
 /// Moves to the front the probes whose states are not in the first record that their hashes point to, and counts them.
 #[inline(never)]
 #[cfg_attr(built_small, optimize(speed))]
-fn drop_guessed(probes: &mut [Probe], candidates: &Candidates, tables: &impl Tables) -> usize {
+fn drop_guessed(probes: &mut [Probe], candidates: &[Candidate], tables: &impl Tables) -> usize {
     let store = tables.store();
     // With no guess the first state serves. It was expanded, so it exists and is no gap.
     for probe in probes.iter_mut() {
@@ -178,7 +195,7 @@ fn drop_guessed(probes: &mut [Probe], candidates: &Candidates, tables: &impl Tab
     for index in 0..probes.len() {
         let probe = probes[index];
         probes[len] = probe;
-        len += usize::from(tables.key(StateId(probe.guess)) != { candidates.get(probe.candidate).key });
+        len += usize::from(tables.key(StateId(probe.guess)) != { candidates[probe.candidate as usize].key });
     }
     len
 }

@@ -73,7 +73,7 @@ impl View<'_> {
     pub fn key(&self, number: u32) -> Key {
         let (memory, records) = (self.memory, &self.store.records);
         match records.plain_offset(number) {
-            Some(offset) => Key([u64::from_le(memory.words::<1>(memory.address(&records.block, offset))[0]), 0]),
+            Some(offset) => Key(u64::from_le(memory.words::<1>(memory.address(&records.block, offset))[0]), 0),
             None => records.read_key(number, |offset| memory.half(memory.address(&records.block, offset))),
         }
     }
@@ -82,7 +82,7 @@ impl View<'_> {
     pub fn set_key(&self, number: u32, key: Key) {
         let (memory, records) = (self.memory, &self.store.records);
         match records.plain_offset(number) {
-            Some(offset) => memory.set_words(memory.address(&records.block, offset), &[key.0[0].to_le()]),
+            Some(offset) => memory.set_words(memory.address(&records.block, offset), &[key.0.to_le()]),
             // Only the ends of a run can share a word with another thread's record.
             None if (1..Origins::RUN - 1).contains(&(number % Origins::RUN)) => {
                 let write = |offset, word| memory.set_own_half(memory.address(&records.block, offset), word);
