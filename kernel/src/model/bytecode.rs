@@ -1,11 +1,13 @@
 //! The instructions of the interpreter: an accumulator, a stack for pending operands, and the state itself.
 //!
 //! Guards only read, and end in [`Op::Pass`] or [`Op::Block`]. Effects run on a copy of the state once their guard has
-//! passed, and end in [`Op::Finish`]. Images store the numbers of these enums, so new variants go last.
+//! passed, and end in [`Op::Finish`]. Images store the numbers of these enums, so new variants go last, before the
+//! [phrases](super::phrases).
 
 use bytemuck::{CheckedBitPattern, NoUninit};
 
 use super::operators::BinaryOp;
+use super::phrases::with_phrases;
 
 /// How a cell is laid out: little-endian, with no alignment.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, CheckedBitPattern, NoUninit)]
@@ -62,98 +64,109 @@ impl Width {
     }
 }
 
-/// In the comments, `A` is the accumulator and the other names are fields of the [`Instruction`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern, NoUninit)]
-#[repr(u8)]
-pub(crate) enum Op {
-    Block,
-    Pass,
-    /// The step ends at location `target`; the process keeps control if `value` is 1.
-    Finish,
-    /// A fault: no transition of a sequence is enabled.
-    Stuck,
+macro_rules! define_op {
+    ($($phrase:ident = $($op:ident)+;)*) => {
+        /// In the comments, `A` is the accumulator and the other names are fields of the [`Instruction`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, CheckedBitPattern, NoUninit)]
+        #[repr(u8)]
+        pub(crate) enum Op {
+            Block,
+            Pass,
+            /// The step ends at location `target`; the process keeps control if `value` is 1.
+            Finish,
+            /// A fault: no transition of a sequence is enabled.
+            Stuck,
 
-    Constant,
-    Push,
-    LoadByte,
-    Load,
-    /// Loads element A of an array of `target` bytes.
-    LoadByteElement,
-    LoadElement,
-    /// Loads element A of the array at `offset` in the frame whose base is popped.
-    LoadRemote,
-    /// Faults unless A is below `target`.
-    CheckIndex,
-    /// Checks A likewise, and adds the popped index times `target`.
-    NextIndex,
+            Constant,
+            Push,
+            LoadByte,
+            Load,
+            /// Loads element A of an array of `target` bytes.
+            LoadByteElement,
+            LoadElement,
+            /// Loads element A of the array at `offset` in the frame whose base is popped.
+            LoadRemote,
+            /// Faults unless A is below `target`.
+            CheckIndex,
+            /// Checks A likewise, and adds the popped index times `target`.
+            NextIndex,
 
-    AddConstant,
-    WithConstant,
-    WithByte,
-    /// The popped value is the left operand.
-    WithPopped,
+            AddConstant,
+            WithConstant,
+            WithByte,
+            /// The popped value is the left operand.
+            WithPopped,
 
-    Jump,
-    /// Jumps if A less `value` is at most `offset`, both taken as unsigned.
-    JumpIfInside,
-    JumpIfOutside,
-    /// Jumps if the byte, less the low byte of `value` and wrapped, is at most the next byte of `value`.
-    JumpIfByteInside,
-    /// Jumps if `operator` gives 0 for A and the byte.
-    JumpUnlessWithByte,
+            Jump,
+            /// Jumps if A less `value` is at most `offset`, both taken as unsigned.
+            JumpIfInside,
+            JumpIfOutside,
+            /// Jumps if the byte, less the low byte of `value` and wrapped, is at most the next byte of `value`.
+            JumpIfByteInside,
+            /// Jumps if `operator` gives 0 for A and the byte.
+            JumpUnlessWithByte,
 
-    SetByte,
-    /// Stores A under the mask `value`.
-    StoreByte,
-    Store,
-    /// Stores A in the element whose index is popped, of `target` elements.
-    StoreElement,
-    /// Stores A in all `target` elements.
-    Fill,
+            SetByte,
+            /// Stores A under the mask `value`.
+            StoreByte,
+            Store,
+            /// Stores A in the element whose index is popped, of `target` elements.
+            StoreElement,
+            /// Stores A in all `target` elements.
+            Fill,
 
-    /// The assertion of statement `value` is false.
-    Fail,
-    /// Pops `target` values for print number `value`.
-    Print,
-    /// Statement `value` is reached.
-    Mark,
-    /// A sequence is about to go back to location `target`. That counts as `value` laps.
-    Loop,
+            /// The assertion of statement `value` is false.
+            Fail,
+            /// Pops `target` values for print number `value`.
+            Print,
+            /// Statement `value` is reached.
+            Mark,
+            /// A sequence is about to go back to location `target`. That counts as `value` laps.
+            Loop,
 
-    /// The channel instructions take the channel in A.
-    Length,
-    IsFull,
-    /// Jumps if the channel is full. Outside a sequence, which `value` 1 marks, a rendezvous ends the guard.
-    CanSend,
-    /// Sends `target` popped values; `value` holds [`SORTED`] and [`IN_SEQUENCE`].
-    Send,
-    /// Jumps unless there is a message to look at.
-    HasMessage,
-    /// Jumps unless pattern `value` finds a message.
-    Find,
-    /// Like `Find`, and the message becomes the one that `Field` reads.
-    Take,
-    Field,
-    /// The channel of the message on offer, or 0.
-    Offered,
+            /// The channel instructions take the channel in A.
+            Length,
+            IsFull,
+            /// Jumps if the channel is full. Outside a sequence, which `value` 1 marks, a rendezvous ends the guard.
+            CanSend,
+            /// Sends `target` popped values; `value` holds [`SORTED`] and [`IN_SEQUENCE`].
+            Send,
+            /// Jumps unless there is a message to look at.
+            HasMessage,
+            /// Jumps unless pattern `value` finds a message.
+            Find,
+            /// Like `Find`, and the message becomes the one that `Field` reads.
+            Take,
+            Field,
+            /// The channel of the message on offer, or 0.
+            Offered,
 
-    OwnProcess,
-    Timeout,
-    NoProgress,
-    /// For template `value`.
-    FirstProcess,
-    /// The instructions about another process take its number in A. This one gives its location, or -1.
-    LocationOf,
-    LocationNumber,
-    /// The base of its frame; or jumps with 0 unless it is of template `value`.
-    FrameOf,
-    Enabled,
-    Priority,
-    /// Gives the popped process the priority A.
-    SetPriority,
-    /// Starts template `value` at priority `target`, popping its arguments.
-    Spawn,
+            OwnProcess,
+            Timeout,
+            NoProgress,
+            /// For template `value`.
+            FirstProcess,
+            /// The instructions about another process take its number in A. This one gives its location, or -1.
+            LocationOf,
+            LocationNumber,
+            /// The base of its frame; or jumps with 0 unless it is of template `value`.
+            FrameOf,
+            Enabled,
+            Priority,
+            /// Gives the popped process the priority A.
+            SetPriority,
+            /// Starts template `value` at priority `target`, popping its arguments.
+            Spawn,
+
+            $(
+                #[cfg(feature = "alloc")]
+                $phrase,
+            )*
+        }
+    };
 }
+
+with_phrases!(define_op);
 
 pub(crate) const SORTED: i32 = 1;
 pub(crate) const IN_SEQUENCE: i32 = 2;

@@ -17,6 +17,7 @@ pub(crate) mod guide;
 pub(crate) mod ir;
 pub(crate) mod machine;
 pub(crate) mod operators;
+pub(crate) mod phrases;
 pub(crate) mod program;
 #[cfg(feature = "alloc")]
 pub(crate) mod reduce;

@@ -143,7 +143,9 @@ pub(crate) struct Transition {
     pub receives: bool,
     /// For an offer or an acceptance, the channel; or 0 if that will not serve to skip it.
     pub channel: u8,
-    pub padding: [u8; 2],
+    /// Its effect begins by doing all that its guard does, and blocks with nothing changed where that would.
+    pub tests_itself: bool,
+    pub padding: u8,
     pub escape: u32,
     pub guard: u32,
     pub effect: u32,
@@ -247,6 +249,17 @@ impl Program<'_> {
                 }
             }
         }
+    }
+
+    /// For a base that may be no frame's.
+    #[inline(always)]
+    pub fn location_if_any(&self, state: &[u8], base: usize) -> Option<&Location> {
+        let at = match (self.header.location_width, state.get(base..)?) {
+            (Width::Byte, &[at, ..]) => at.into(),
+            (Width::Short, &[low, high, ..]) => u16::from_le_bytes([low, high]).into(),
+            _ => return None,
+        };
+        self.locations.get::<usize>(at)
     }
 
     /// The base and the location of each process, oldest first.

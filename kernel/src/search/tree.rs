@@ -306,6 +306,20 @@ impl<'a> Unfolded<'a> {
     }
 }
 
+/// By masks: to index the node would pass it through memory, where its load waits for the narrower store.
+#[cfg(feature = "alloc")]
+#[inline(always)]
+fn with_number(node: Node, index: usize, number: u32) -> Node {
+    static WINDOW: [[[u8; NUMBER_LEN]; MAX_LEAVES]; 2] = {
+        let mut window = [[[0; _]; _]; _];
+        window[1][0] = [0xFF; _];
+        window
+    };
+    let mask = read_node(WINDOW.as_flattened().as_flattened(), NODE_LEN - index * NUMBER_LEN);
+    let twice = u64::from(number) * (1 << 32 | 1);
+    core::array::from_fn(|word| node[word] & !mask[word] | twice & mask[word])
+}
+
 /// Most trees are shallow: a top holds its part, or the numbers of the part's leaves.
 #[cfg(feature = "alloc")]
 impl Unfolded<'_> {
@@ -330,8 +344,7 @@ impl Unfolded<'_> {
                 let leaf = leaves.trailing_zeros() as usize;
                 let found =
                     number(read_start(buffer, start + leaf * leaf_len, leaf_len.min(part_len - leaf * leaf_len)))?;
-                let shift = leaf % 2 * 32;
-                top[leaf / 2] = top[leaf / 2] & !(u64::from(u32::MAX) << shift) | u64::from(found) << shift;
+                top = with_number(top, leaf, found);
                 leaves &= leaves - 1;
             }
             tops[part] = number(top)?;

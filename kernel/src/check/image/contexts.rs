@@ -9,8 +9,8 @@ use crate::image::format::{Context, Role, Tag};
 use crate::image::verify::code::{Flow, is_harmless_end};
 use crate::image::verify::{Processes, Verifier};
 use crate::model::bytecode::Op;
-use crate::model::ir;
 use crate::model::program::Program;
+use crate::model::{ir, phrases};
 
 pub(super) fn write_processes(writer: &mut Writer, model: &Model) -> Result<(), &'static str> {
     let (ir, program, guide) = (model.ir(), model.0.bytecode.program(), model.0.bytecode.guide());
@@ -21,8 +21,9 @@ pub(super) fn write_processes(writer: &mut Writer, model: &Model) -> Result<(), 
     };
     let roles: Vec<Role> = ir.templates.iter().map(role).collect();
 
-    // A receive of more fields than any channel has faults before it reads one, but a loader cannot know that.
     let mut code = program.code.to_vec();
+    code.iter_mut().for_each(|instruction| instruction.op = phrases::unmarked(instruction.op));
+    // A receive of more fields than any channel has faults before it reads one, but a loader cannot know that.
     for instruction in code.iter_mut().filter(|it| it.op == Op::Field && it.value as u32 >= program.header.message_len)
     {
         instruction.op = Op::Constant;

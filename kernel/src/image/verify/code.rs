@@ -61,6 +61,8 @@ impl Verifier<'_> {
         require(contexts.len() == code.len())?;
         let op_before = |address: u32| code.get((address as usize).wrapping_sub(1)).map(|it| it.op);
         for ((address, instruction), &context) in (0..).zip(code).zip(contexts) {
+            #[cfg(feature = "alloc")]
+            require(crate::model::phrases::unmarked(instruction.op) == instruction.op)?;
             if context.rights == 0 || is_harmless_end(instruction) {
                 continue;
             }

@@ -4,6 +4,7 @@ use alloc::{vec, vec::Vec};
 
 use crate::model::bytecode::{Instruction, Op, Width};
 use crate::model::operators::BinaryOp;
+use crate::model::phrases;
 use crate::model::program::NONE;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,6 +90,11 @@ impl Assembler {
         self.code.len() as u32
     }
 
+    /// Whether an instruction from this address on may ask which processes can move.
+    pub fn looks_at_others(&self, address: u32) -> bool {
+        self.code[address as usize..].iter().any(|it| matches!(it.op, Op::Timeout | Op::Enabled | Op::Spawn))
+    }
+
     pub fn label(&mut self) -> Label {
         self.addresses.push(NONE);
         Label(self.addresses.len() as u32 - 1)
@@ -115,6 +121,7 @@ impl Assembler {
         for instruction in self.code.iter_mut().filter(|instruction| instruction.jumps()) {
             instruction.target = self.addresses[instruction.target as usize];
         }
+        phrases::mark(&mut self.code);
         self.code
     }
 }

@@ -21,11 +21,19 @@ pub(super) struct Guard {
     pub channel: u8,
     /// The value for [`Location::listens`](crate::model::program::Location::listens).
     pub listens: u64,
+    pub is_repeated_by_effect: bool,
 }
 
 impl Guard {
     pub fn new(quick: Option<ByteTest>, tasks: Vec<Task>) -> Self {
-        Self { kind: if tasks.is_empty() { Kind::Quick } else { Kind::Guarded }, quick, tasks, channel: 0, listens: 0 }
+        Self {
+            kind: if tasks.is_empty() { Kind::Quick } else { Kind::Guarded },
+            quick,
+            tasks,
+            channel: 0,
+            listens: 0,
+            is_repeated_by_effect: false,
+        }
     }
 
     pub fn of_kind(kind: Kind) -> Self {
@@ -49,11 +57,13 @@ impl Compiler<'_> {
             Action::Exit => (Guard::of_kind(Kind::Exit), NONE),
             ref action => {
                 let effect = self.assembler.begin(transition.statement.0);
-                // The guard has passed, so the action cannot jump.
                 let tasks =
                     [self.perform(action, false, Label::BLOCK), self.effects(transition), vec![finish(transition)]];
                 self.assemble(tasks.concat());
-                (self.guard(action), effect)
+                // `timeout` is settled between a guard and its effect.
+                let is_repeated_by_effect = matches!(action, Action::Receive { .. })
+                    && !(self.facts.header.has_monitor || self.assembler.looks_at_others(effect));
+                (Guard { is_repeated_by_effect, ..self.guard(action) }, effect)
             }
         };
         let listens = guard.listens;
@@ -62,7 +72,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn add_transition(&mut self, guard: Guard, effect: u32, statement: StatementId, escape: u32) {
-        let Guard { kind, quick, tasks, channel, listens } = guard;
+        let Guard { kind, quick, tasks, channel, listens, is_repeated_by_effect } = guard;
         let guard = if tasks.is_empty() { NONE } else { self.predicate(statement.0, tasks) };
         let ByteTest { address, low, span } =
             quick.unwrap_or(ByteTest { address: Address::global_byte(0), low: 0, span: 255 });
@@ -76,7 +86,8 @@ impl Compiler<'_> {
             kind,
             receives,
             channel,
-            padding: [0; 2],
+            tests_itself: is_repeated_by_effect,
+            padding: 0,
             escape,
             guard,
             effect,

@@ -181,7 +181,7 @@ impl Runner<'_, '_> {
 
     /// False if no other receive can take the message that this one would.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    fn may_have_rival(&self, receiver: Move) -> bool {
+    pub fn may_have_rival(&self, receiver: Move) -> bool {
         let options = receiver.transition as usize..self.location_at(self.base(receiver.pid)).transitions.end as usize;
         let Some((taken, later)) = self.program.transitions[options].split_first() else { return true };
         taken.channel == 0
@@ -194,8 +194,18 @@ impl Runner<'_, '_> {
     #[cfg_attr(built_small, optimize(speed))]
     fn next_handshake(&mut self, sender: Process, mover: Move, after: Option<Move>) -> Option<Choice> {
         // The send runs for real when the choice is taken, and is observed then.
-        let (observer, was_probing) = (self.observer.take(), core::mem::replace(&mut self.is_probing, true));
-        let choice = match self.run(self.program.transitions[mover.transition as usize].effect, sender) {
+        let observer = self.observer.take();
+        let choice = self.open_handshake(sender, mover, after).map(|(choice, _)| choice);
+        (self.offer, self.observer) = (0, observer);
+        choice
+    }
+
+    /// The same, with how the send ended. The message stays on offer.
+    #[inline(always)]
+    pub fn open_handshake(&mut self, sender: Process, mover: Move, after: Option<Move>) -> Option<(Choice, Exit)> {
+        let was_probing = core::mem::replace(&mut self.is_probing, true);
+        let exit = self.run(self.program.transitions[mover.transition as usize].effect, sender);
+        let choice = match exit {
             Exit::Offered(_) => {
                 // The sender has moved, so for the receiver there is no timeout.
                 let timeout = self.timeout.replace(false);
@@ -205,10 +215,11 @@ impl Runner<'_, '_> {
             }
             _ => Some(Choice::new(mover, None).faulty()),
         };
-        (self.offer, self.observer, self.is_probing) = (0, observer, was_probing);
-        choice
+        self.is_probing = was_probing;
+        choice.map(|choice| (choice, exit))
     }
 
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     fn next_receiver(&mut self, mover: Move, mut after: Option<Move>) -> Option<Choice> {
         if self.listening >> (self.offer % 64) & 1 == 0 {
             return None;

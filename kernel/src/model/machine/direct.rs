@@ -133,20 +133,28 @@ impl Machine<'_> {
             if !transition.passes_quick_test(state, process.base) {
                 continue;
             }
+            let mover = Move { pid: process.pid, transition: index };
             // Tests that mostly go one way beat a jump table.
-            let is_alone = if transition.kind == Kind::Quick {
+            let is_alone = if transition.kind as u8 > Kind::Guarded as u8 {
+                match transition.kind {
+                    Kind::Else if taken.is_none() => true,
+                    Kind::Offer if !runner.may_be_heard(transition) => continue,
+                    Kind::Offer if transition.channel != 0 && transition.escape == 0 => {
+                        outlet.lend(|cursor, visit| {
+                            self.offer(runner, origin, (process, mover), &mut taken, cursor, visit)
+                        })?;
+                        continue;
+                    }
+                    Kind::Offer => false,
+                    Kind::Exit if runner.is_youngest(process) => false,
+                    _ => continue,
+                }
+            } else if (transition.kind == Kind::Quick) | transition.tests_itself {
                 true
-            } else if transition.kind == Kind::Guarded {
+            } else {
                 match runner.run(transition.guard, process) {
                     Exit::Blocked => continue,
                     exit => exit == Exit::Passed,
-                }
-            } else {
-                match transition.kind {
-                    Kind::Else if taken.is_none() => true,
-                    Kind::Offer if runner.may_be_heard(transition) => false,
-                    Kind::Exit if runner.is_youngest(process) => false,
-                    _ => continue,
                 }
             };
             if !is_alone || transition.escape != 0 {
@@ -154,10 +162,15 @@ impl Machine<'_> {
                     .lend(|cursor, visit| self.hand_over(runner, origin, (process, location), taken, cursor, visit));
             }
 
-            let choice = Choice::new(Move { pid: process.pid, transition: index }, None);
-            taken = Some(choice);
+            let timeout = runner.timeout;
             runner.timeout.get_or_insert(false);
-            match runner.run_effect(transition, process) {
+            let (choice, exit) = (Choice::new(mover, None), runner.run_effect(transition, process));
+            if exit == Exit::Blocked && transition.tests_itself {
+                runner.timeout = timeout;
+                continue;
+            }
+            taken = Some(choice);
+            match exit {
                 Exit::Released(at) if runner.failed.is_none() && runner.len == state.len() && runner.rests_at(at) => {
                     runner.coverage[transition.statement as usize] = 1;
                     runner.set_location(process.base, at);
@@ -174,6 +187,33 @@ impl Machine<'_> {
                 }
             }
         }
+        ControlFlow::Continue(())
+    }
+
+    /// The edges of a send whose values cannot fault. Finding a receiver leaves its message on offer for the edge.
+    #[inline(never)]
+    #[cfg_attr(built_small, optimize(speed))]
+    fn offer<'r>(
+        &self,
+        runner: &mut Runner<'r, '_>,
+        origin: &Origin<'r>,
+        (sender, mover): (Process, Move),
+        taken: &mut Option<Choice>,
+        cursor: &mut Cursor,
+        visit: &mut Visitor,
+    ) -> ControlFlow<()> {
+        let mut after = None;
+        while let Some((choice, offered)) = runner.open_handshake(sender, mover, after) {
+            *taken = Some(choice);
+            runner.timeout.get_or_insert(false);
+            self.take(runner, origin, (choice, Some(offered)), cursor, visit)?;
+            runner.start_merging(origin.is_full);
+            after = choice.partner().filter(|&partner| runner.may_have_rival(partner));
+            if after.is_none() {
+                break;
+            }
+        }
+        runner.offer = 0;
         ControlFlow::Continue(())
     }
 

@@ -3,6 +3,7 @@
 use super::event::{CAN_OBSERVE, Error, Event, Failure};
 use super::runner::{Blame, Runner, value, word};
 use crate::model::bytecode::{IN_SEQUENCE, Instruction, Op, SORTED, Width};
+use crate::model::phrases::with_phrases;
 use crate::model::program::MAX_NESTING;
 use crate::model::reduction::Direction;
 
@@ -81,7 +82,7 @@ impl Runner<'_, '_> {
     pub fn store(&mut self, width: Width, at: usize, value: i32, mask: i32) {
         let stored = width.truncate(value, mask);
         width.write(self.state, at, stored);
-        if self.observer.is_some() && stored != value {
+        if stored != value && self.observer.is_some() {
             self.notify(Event::Truncated { value, stored });
         }
     }
@@ -89,136 +90,220 @@ impl Runner<'_, '_> {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn interpret(&mut self, next: &mut usize, process: Process) -> Result<Exit, Error> {
         let code = self.program.code;
-        let (mut a, mut top) = (0i32, self.stack_base);
+        let (mut a, mut top, mut i) = (0i32, self.stack_base, &code[*next]);
         macro_rules! pop {
             () => {{
                 top -= 1;
                 value(self.stack[top])
             }};
         }
-        loop {
-            let i = &code[*next];
-            *next += 1;
-            let at = || i.offset as usize + (process.base & i.local as usize);
-            let apply = |left, right| i.operator.apply(left, right).ok_or(Error::DivisionByZero);
-            let mut jump_if = |condition: bool| {
-                if condition {
+        macro_rules! jump_if {
+            ($condition:expr) => {
+                if $condition {
                     *next = i.target as usize;
+                    i = &code[*next];
+                    continue;
                 }
             };
-            match i.op {
-                Op::Block => return Ok(Exit::Blocked),
-                Op::Pass => return Ok(Exit::Passed),
-                Op::Finish => return Ok(Exit::of_finish(i)),
-                Op::Stuck => return Err(Error::BlockedSequence),
+        }
+        let at = |i: &Instruction| i.offset as usize + (process.base & i.local as usize);
+        let apply = |i: &Instruction, left, right| i.operator.apply(left, right).ok_or(Error::DivisionByZero);
+        // A rule for each operation, so that a phrase is made of the very same code.
+        macro_rules! execute {
+            (Block) => {
+                return Ok(Exit::Blocked)
+            };
+            (Pass) => {
+                return Ok(Exit::Passed)
+            };
+            (Finish) => {
+                return Ok(Exit::of_finish(i))
+            };
+            (Stuck) => {
+                return Err(Error::BlockedSequence)
+            };
 
-                Op::Constant => a = i.value,
-                Op::Push => {
-                    self.stack[top] = word(a);
-                    top += 1;
+            (Constant) => {
+                a = i.value
+            };
+            (Push) => {
+                self.stack[top] = word(a);
+                top += 1;
+            };
+            (LoadByte) => {
+                a = self.state[at(i)].into()
+            };
+            (Load) => {
+                a = i.width.read(self.state, at(i))
+            };
+            (LoadByteElement) => {
+                a = self.state[at(i) + checked(a, i.target)?].into()
+            };
+            (LoadElement) => {
+                a = i.width.read(self.state, at(i) + checked(a, i.target)? * i.width.len())
+            };
+            (LoadRemote) => {
+                let element = i.offset as usize + checked(a, i.target)? * i.width.len();
+                let address = (pop!() as usize).saturating_add(element);
+                if address.saturating_add(i.width.len()) > self.len {
+                    return Err(Error::Malformed);
                 }
-                Op::LoadByte => a = self.state[at()].into(),
-                Op::Load => a = i.width.read(self.state, at()),
-                Op::LoadByteElement => a = self.state[at() + checked(a, i.target)?].into(),
-                Op::LoadElement => a = i.width.read(self.state, at() + checked(a, i.target)? * i.width.len()),
-                Op::LoadRemote => {
-                    let element = i.offset as usize + checked(a, i.target)? * i.width.len();
-                    let address = (pop!() as usize).saturating_add(element);
-                    if address.saturating_add(i.width.len()) > self.len {
-                        return Err(Error::Malformed);
-                    }
-                    a = i.width.read(self.state, address);
-                }
-                Op::CheckIndex => _ = checked(a, i.target)?,
-                Op::NextIndex => a = (checked(a, i.target)? as i32).wrapping_add(pop!().wrapping_mul(i.target as i32)),
+                a = i.width.read(self.state, address);
+            };
+            (CheckIndex) => {
+                _ = checked(a, i.target)?
+            };
+            (NextIndex) => {
+                a = (checked(a, i.target)? as i32).wrapping_add(pop!().wrapping_mul(i.target as i32))
+            };
 
-                Op::AddConstant => a = a.wrapping_add(i.value),
-                Op::WithConstant => a = apply(a, i.value)?,
-                Op::WithByte => a = apply(a, self.state[at()].into())?,
-                Op::WithPopped => a = apply(pop!(), a)?,
+            (AddConstant) => {
+                a = a.wrapping_add(i.value)
+            };
+            (WithConstant) => {
+                a = apply(i, a, i.value)?
+            };
+            (WithByte) => {
+                a = apply(i, a, self.state[at(i)].into())?
+            };
+            (WithPopped) => {
+                a = apply(i, pop!(), a)?
+            };
 
-                Op::Jump => jump_if(true),
-                Op::JumpIfInside => jump_if(a.wrapping_sub(i.value) as u32 <= i.offset),
-                Op::JumpIfOutside => jump_if(a.wrapping_sub(i.value) as u32 > i.offset),
-                Op::JumpIfByteInside => jump_if(self.state[at()].wrapping_sub(i.value as u8) <= (i.value >> 8) as u8),
-                Op::JumpUnlessWithByte => jump_if(apply(a, self.state[at()].into())? == 0),
+            (Jump) => {
+                jump_if!(true)
+            };
+            (JumpIfInside) => {
+                jump_if!(a.wrapping_sub(i.value) as u32 <= i.offset)
+            };
+            (JumpIfOutside) => {
+                jump_if!(a.wrapping_sub(i.value) as u32 > i.offset)
+            };
+            (JumpIfByteInside) => {
+                jump_if!(self.state[at(i)].wrapping_sub(i.value as u8) <= (i.value >> 8) as u8)
+            };
+            (JumpUnlessWithByte) => {
+                jump_if!(apply(i, a, self.state[at(i)].into())? == 0)
+            };
 
-                Op::SetByte => self.state[at()] = i.value as u8,
-                Op::StoreByte => self.store(Width::Byte, at(), a, i.value),
-                Op::Store => self.store(i.width, at(), a, i.value),
-                Op::StoreElement => {
-                    let index = checked(pop!(), i.target)?;
-                    self.store(i.width, at() + index * i.width.len(), a, i.value);
+            (SetByte) => {
+                self.state[at(i)] = i.value as u8
+            };
+            (StoreByte) => {
+                self.store(Width::Byte, at(i), a, i.value)
+            };
+            (Store) => {
+                self.store(i.width, at(i), a, i.value)
+            };
+            (StoreElement) => {
+                let index = checked(pop!(), i.target)?;
+                self.store(i.width, at(i) + index * i.width.len(), a, i.value);
+            };
+            (Mark) => {
+                self.coverage[i.value as usize] = 1
+            };
+            (Loop) => {
+                if self.lap(process, i.target, i.value as u32)? {
+                    return Ok(Exit::Suspended(i.target));
                 }
-                Op::Mark => self.coverage[i.value as usize] = 1,
-                Op::Loop => {
-                    if self.lap(process, i.target, i.value as u32)? {
-                        return Ok(Exit::Suspended(i.target));
-                    }
-                }
+            };
 
-                Op::Length => a = self.channel(a)?.len(self.state) as i32,
-                Op::IsFull => a = self.channel(a)?.is_full(self.state).into(),
-                Op::CanSend => {
-                    self.audit(a, Direction::Send, process)?;
-                    let channel = self.channel(a)?;
-                    if channel.is_rendezvous() && i.value == 0 {
-                        return Ok(Exit::NeedsPartner);
-                    }
-                    jump_if(channel.is_full(self.state));
+            (Length) => {
+                a = self.channel(a)?.len(self.state) as i32
+            };
+            (IsFull) => {
+                a = self.channel(a)?.is_full(self.state).into()
+            };
+            (CanSend) => {
+                self.audit(a, Direction::Send, process)?;
+                let channel = self.channel(a)?;
+                if channel.is_rendezvous() && i.value == 0 {
+                    return Ok(Exit::NeedsPartner);
                 }
-                Op::Send => {
-                    self.audit(a, Direction::Send, process)?;
-                    let values = top - i.target as usize..top;
-                    top = values.start;
-                    if self.send(a, values, i.value & SORTED != 0, *next)? {
-                        let in_sequence = i.value & IN_SEQUENCE != 0;
-                        return if in_sequence {
-                            Err(Error::RendezvousInSequence)
-                        } else {
-                            Ok(Exit::Offered(*next as u32))
-                        };
+                jump_if!(channel.is_full(self.state));
+            };
+            (Send) => {
+                self.audit(a, Direction::Send, process)?;
+                let values = top - i.target as usize..top;
+                top = values.start;
+                if self.send(a, values, i.value & SORTED != 0, *next)? {
+                    let in_sequence = i.value & IN_SEQUENCE != 0;
+                    return if in_sequence {
+                        Err(Error::RendezvousInSequence)
+                    } else {
+                        Ok(Exit::Offered(*next as u32))
+                    };
+                }
+            };
+            (HasMessage) => {
+                if i.value == 0 {
+                    self.audit(a, Direction::Receive, process)?;
+                }
+                jump_if!(!self.has_message(a, i.value != 0)?);
+            };
+            (Find) => {
+                execute!(look, false)
+            };
+            (Take) => {
+                execute!(look, true)
+            };
+            (look, $takes:expr) => {
+                let pattern = &self.program.patterns[i.value as usize];
+                if !pattern.keeps {
+                    self.audit(a, Direction::Receive, process)?;
+                }
+                top -= pattern.popped as usize;
+                jump_if!(!self.receive(a, pattern, top, $takes, *next)?);
+            };
+            (Field) => {
+                a = value(self.message[i.value as usize])
+            };
+            (OwnProcess) => {
+                a = process.pid.into()
+            };
+            (FrameOf) => {
+                let base = self.process(a).map(|pid| self.base(pid));
+                let base = base.filter(|&base| self.location_at(base).template == i.value as u32);
+                a = base.unwrap_or(0) as i32;
+                jump_if!(base.is_none());
+            };
+        }
+        macro_rules! phrase {
+            ($first:ident $($op:ident)*) => {{
+                execute!($first);
+                $(
+                    i = &code[*next];
+                    *next += 1;
+                    execute!($op);
+                )*
+            }};
+        }
+        macro_rules! dispatch {
+            ($($phrase:ident = $($part:ident)+;)*) => {
+                dispatch! {
+                    Block Pass Finish Stuck Constant Push LoadByte Load LoadByteElement LoadElement LoadRemote CheckIndex
+                    NextIndex AddConstant WithConstant WithByte WithPopped Jump JumpIfInside JumpIfOutside
+                    JumpIfByteInside JumpUnlessWithByte SetByte StoreByte Store StoreElement Mark Loop Length IsFull
+                    CanSend Send HasMessage Field OwnProcess FrameOf, $($phrase = $($part)+;)*
+                }
+            };
+            ($($op:ident)*, $($phrase:ident = $($part:ident)+;)*) => {
+                match i.op {
+                    $(Op::$op => phrase!($op),)*
+                    $(#[cfg(feature = "alloc")] Op::$phrase => phrase!($($part)+),)*
+                    Op::Find | Op::Take => { execute!(look, i.op == Op::Take); }
+                    // Named, since with no default the dispatch needs no test of its range.
+                    Op::Fill | Op::Fail | Op::Print | Op::Offered | Op::Timeout | Op::NoProgress | Op::FirstProcess
+                    | Op::LocationOf | Op::LocationNumber | Op::Enabled | Op::Priority | Op::SetPriority | Op::Spawn => {
+                        (a, top) = self.rare(i, process.base, a, top)?;
                     }
                 }
-                Op::HasMessage => {
-                    if i.value == 0 {
-                        self.audit(a, Direction::Receive, process)?;
-                    }
-                    jump_if(!self.has_message(a, i.value != 0)?);
-                }
-                Op::Find | Op::Take => {
-                    let pattern = &self.program.patterns[i.value as usize];
-                    if !pattern.keeps {
-                        self.audit(a, Direction::Receive, process)?;
-                    }
-                    top -= pattern.popped as usize;
-                    if !self.receive(a, pattern, top, i.op == Op::Take, *next)? {
-                        *next = i.target as usize;
-                    }
-                }
-                Op::Field => a = value(self.message[i.value as usize]),
-                Op::OwnProcess => a = process.pid.into(),
-                Op::FrameOf => {
-                    let base = self.process(a).map(|pid| self.base(pid));
-                    let base = base.filter(|&base| self.location_at(base).template == i.value as u32);
-                    a = base.unwrap_or(0) as i32;
-                    jump_if(base.is_none());
-                }
-                // Named, since with no default the dispatch needs no test of its range.
-                Op::Fill
-                | Op::Fail
-                | Op::Print
-                | Op::Offered
-                | Op::Timeout
-                | Op::NoProgress
-                | Op::FirstProcess
-                | Op::LocationOf
-                | Op::LocationNumber
-                | Op::Enabled
-                | Op::Priority
-                | Op::SetPriority
-                | Op::Spawn => (a, top) = self.rare(i, process.base, a, top)?,
-            }
+            };
+        }
+        loop {
+            *next += 1;
+            with_phrases!(dispatch);
+            i = &code[*next];
         }
     }
 

@@ -1,8 +1,8 @@
 //! The interpreter's working copy of a state, with the tables that say where its processes and channels are.
 
-use super::Machine;
 use super::event::{CAN_OBSERVE, Error, Event, Failure, Observer};
 use super::exclusive::Census;
+use super::{Machine, direct};
 use crate::memory::bytes;
 use crate::model::program::{HOLDER, Location, PROCESS_COUNT, Program};
 use crate::model::reduction::bit;
@@ -119,23 +119,44 @@ impl<'a> Runner<'a, '_> {
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn load(&mut self, state: &[u8]) {
         let program = self.program;
-        let (mut base, mut listening, mut crowded, mut work) = (program.header.globals_len as usize, 0, 0, 0);
-        let frames = &mut self.frames[..state[PROCESS_COUNT].into()];
-        for frame in frames {
-            let location = &program.locations[program.location_at(state, base) as usize];
-            *frame = word(base as i32);
-            crowded |= listening & location.listens;
-            listening |= location.listens;
-            work += location.work;
-            base += location.frame_len as usize;
+        if !(direct::IS_BUILT && self.survey::<true>(state)) {
+            self.survey::<false>(state);
         }
-        (self.len, self.listening, self.crowded, self.work) = (base, listening, crowded, work);
-        bytes::copy(&mut self.state[..base], &state[..base]);
+        bytes::copy(&mut self.state[..self.len], &state[..self.len]);
         if program.header.has_local_channels {
             for pid in 0..state[PROCESS_COUNT] {
                 self.register_channels(self.base(pid), self.location_at(self.base(pid)).template);
             }
         }
+    }
+
+    /// Finds the frames, and sums up where their processes are.
+    ///
+    /// Each frame's place follows from the last one's location, a chain of loads that the processor must wait for. A
+    /// `GUESS` takes the places that the scratch has from an earlier state, and returns whether they were right.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
+    fn survey<const GUESS: bool>(&mut self, state: &[u8]) -> bool {
+        let (program, mut wrong) = (&self.program, 0);
+        let (mut end, mut listening, mut crowded, mut work) = (program.header.globals_len as usize, 0, 0, 0);
+        for frame in &mut self.frames[..state[PROCESS_COUNT].into()] {
+            if !GUESS {
+                *frame = word(end as i32);
+            }
+            let base = if GUESS { value(*frame) as u32 as usize } else { end };
+            let location = if GUESS {
+                let Some(location) = program.location_if_any(state, base) else { return false };
+                location
+            } else {
+                &program.locations[program.location_at(state, base) as usize]
+            };
+            wrong |= base ^ end;
+            crowded |= listening & location.listens;
+            listening |= location.listens;
+            work += location.work;
+            end = base + location.frame_len as usize;
+        }
+        (self.len, self.listening, self.crowded, self.work) = (end, listening, crowded, work);
+        wrong == 0
     }
 
     #[inline(always)]

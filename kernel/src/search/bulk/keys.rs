@@ -1,5 +1,7 @@
 //! The keys of a state's targets, each made from that of the state and the bytes in which the two differ.
 
+use core::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::CAPACITY;
@@ -56,42 +58,42 @@ impl Bench<'_> {
         for &Target { len, is_transient } in list.targets() {
             let (start, len) = (at, len as usize);
             at += len;
-            let key = if len <= codes::MAX_LEN
-                && let Some(key) = pack(tables, self.code_table, &bytes[start..at])
-            {
-                Some(key).filter(|&key| key != Key::NONE)
-            } else if len <= self.max_whole_len {
-                Some(Key::whole(&bytes[start..], len))
-            } else if like.is_shallow_and_of(len) {
+            let key = if len > codes::MAX_LEN && like.is_shallow_and_of(len) {
                 like.key_like(
                     &bytes[start..],
                     #[inline(always)]
                     |node| nodes.number(tables, node),
                 )
+                .ok_or(Full)?
             } else {
-                bytes.copy_within(start..at, list.used());
-                fold(&mut bytes[list.used()..], len, like, (nodes, tables))
+                any_key((bytes, start..at, list.used()), like, (self.code_table, self.max_whole_len, nodes), tables)
             };
-            self.candidates[self.len] = Candidate { key: key.ok_or(Full)?, parent, is_transient: is_transient.into() };
+            if key == Key::NONE {
+                return Err(Full);
+            }
+            self.candidates[self.len] = Candidate { key, parent, is_transient: is_transient.into() };
             self.len += 1;
         }
         Ok(())
     }
 }
 
-/// These two are apart, so that the loop above keeps its registers.
+/// The key of the `target` among the bytes, which are free from `end` on; or [`Key::NONE`].
 #[inline(never)]
 #[cfg_attr(built_small, optimize(speed))]
-fn pack(tables: &mut impl Tables, table: &mut [u8], state: &[u8]) -> Option<Key> {
-    tables.pack(table, state)
-}
-
-#[inline(never)]
-fn fold(
-    buffer: &mut [u8],
-    len: usize,
+fn any_key(
+    (bytes, target, end): (&mut [u8], Range<usize>, usize),
     like: &Unfolded,
-    (nodes, tables): (&mut RecentNodes, &mut impl Tables),
-) -> Option<Key> {
-    fold_whole(buffer, len, like, |node| nodes.number(tables, node))
+    (code_table, max_whole_len, nodes): (&mut [u8], usize, &mut RecentNodes),
+    tables: &mut impl Tables,
+) -> Key {
+    let len = target.len();
+    if let Some(key) = tables.pack(code_table, &bytes[target.clone()]) {
+        key
+    } else if len <= max_whole_len {
+        Key::whole(&bytes[target.start..], len)
+    } else {
+        bytes.copy_within(target, end);
+        fold_whole(&mut bytes[end..], len, like, |node| nodes.number(tables, node)).unwrap_or(Key::NONE)
+    }
 }
