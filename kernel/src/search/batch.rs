@@ -219,10 +219,11 @@ impl<'a> Batch<'a> {
         edge: &Edge,
         target: &[u8],
     ) -> bool {
-        let Some(key) = parent.key_of(tables.code_table(self.code_table), target) else { return false };
+        let buffer = &mut self.bytes[self.used..];
+        bytes::copy(&mut buffer[..target.len()], target);
+        let Some(key) = parent.key_of(tables.code_table(self.code_table), buffer, target.len()) else { return false };
         self.is_stepwise &= edge.cost == 1;
         tables.prefetch_bucket(&tables.store().index, key.hash());
-        bytes::copy(&mut self.bytes[self.used..][..target.len()], target);
         self.write(id, edge, Some(target.len()), (key, [NO_NODE; PARTS]));
         (self.len, self.used) = (self.len + 1, self.used + target.len());
         true

@@ -49,8 +49,11 @@ impl Bfs {
             &mut Owned(store, workspace),
             (scratch, state, batch),
             spent,
-            |Owned(store, workspace), guessed, parent| {
-                let (id, is_new) = store.insert_guessed(workspace, guessed)?;
+            #[inline(always)]
+            |Owned(store, workspace), key, parent| {
+                let is_host = cfg!(not(any(target_os = "none", built_small)));
+                let (id, is_new) =
+                    if is_host { store.insert_inline(workspace, key) } else { store.insert(workspace, key) }?;
                 if is_new { origins.note(workspace, id, parent).map(|()| true) } else { Ok(false) }
             },
         )?;

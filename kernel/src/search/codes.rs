@@ -82,32 +82,37 @@ impl<'a> Table<'a> {
     }
 }
 
+/// A state that may be packed, and any bytes after it.
+type Window = [u8; COLUMNS];
+
 /// A packed state. The key of a successor of its length differs only in the columns that changed.
 #[derive(Clone, Copy)]
 pub(super) struct Parent<'a> {
     key: Key,
-    state: &'a [u8],
+    window: &'a Window,
+    len: usize,
 }
 
 impl<'a> Parent<'a> {
+    /// Here and below a state is at the start of a buffer, which must be longer than any that is packed.
     #[inline(always)]
-    pub fn new(key: Key, state: &'a [u8]) -> Option<Self> {
-        (IS_BUILT && key.is_packed() && state.len() >= 16).then_some(Self { key, state })
+    pub fn new(key: Key, buffer: &'a [u8], len: usize) -> Option<Self> {
+        let is_packed = IS_BUILT && key.is_packed() && (MIN_LEN..=MAX_LEN).contains(&len);
+        is_packed.then_some(Self { key, window: buffer.first_chunk()?, len })
     }
 
     /// `None` if that takes [`Codes::pack`].
     #[inline(always)]
-    pub fn key_of(&self, table: &[u8], successor: &[u8]) -> Option<Key> {
-        let (Self { key: Key(mut low, mut high), state }, table, len) = (*self, Table::of(table)?, successor.len());
-        if len != state.len() || !(16..=MAX_LEN).contains(&len) {
-            return None;
-        }
-        let at = |at: usize| u64::from(scan::changes(&bytes::read(state, at), &bytes::read(successor, at))) << at;
-        let mut changes = at(0) | at(len - 16) | if len > 32 { at(16) } else { 0 };
+    pub fn key_of(&self, table: &[u8], buffer: &[u8], len: usize) -> Option<Key> {
+        let (Key(mut low, mut high), old, table) = (self.key, self.window, Table::of(table)?);
+        let new: &Window = buffer.first_chunk().filter(|_| len == self.len)?;
+        let at = |at: usize| u64::from(scan::changes(&bytes::read(old, at), &bytes::read(new, at))) << at;
+        let mut changes = (at(0) | at(16) | at(32)) & ((1 << self.len) - 1);
+        // With none left it does the last byte, perhaps again, which changes nothing. The other bit saves range checks.
+        let stops = 1 << (self.len - 1) | 1 << MAX_LEN;
         let mut update = || {
-            // With none left it does the last column, perhaps again, which changes nothing.
-            let at = (changes | 1 << (len - 1)).trailing_zeros() as usize;
-            let (old, new) = (table.entry(at, state[at]), table.entry(at, successor[at]));
+            let at = (changes | stops).trailing_zeros() as usize;
+            let (old, new) = (table.entry(at, old[at]), table.entry(at, new[at]));
             (low, high) = (low & !old[0] | new[0], high & !old[1] | new[1]);
             changes &= changes.wrapping_sub(1);
             changes != 0
@@ -239,8 +244,8 @@ pub(super) struct Unpacker {
     key: Key,
     /// Those that [`Codes`] had when it began. A later one has a value that no bit tells of.
     columns: u8,
-    numbers: [u8; 64],
-    values: [u8; 64],
+    numbers: [u8; COLUMNS],
+    values: Window,
 }
 
 #[cfg(feature = "alloc")]
@@ -252,8 +257,9 @@ impl Default for Unpacker {
 
 #[cfg(feature = "alloc")]
 impl Unpacker {
+    /// A buffer that starts with the state, and its length.
     #[inline(always)]
-    pub fn unpack(&mut self, key: Key, codes: &Codes, legend: &Legend) -> &[u8] {
+    pub fn unpack(&mut self, key: Key, codes: &Codes, legend: &Legend) -> (&[u8], usize) {
         let (owners, lists) = (legend[OWNERS..COUNTS].as_chunks::<2>().0, legend[LISTS..].as_chunks::<VALUES>().0);
         if self.columns != codes.columns {
             *self = Self { columns: codes.columns, ..Self::default() };
@@ -269,6 +275,6 @@ impl Unpacker {
             }
         }
         self.key = key;
-        &self.values[..usize::from(self.values[LENGTH])]
+        (&self.values, self.values[LENGTH].into())
     }
 }

@@ -88,8 +88,9 @@ impl Expansion {
         let idle = selective.then_some(cursor.idle);
         let before = batch.len();
         let like = (*parent, &unfolded);
-        let packed =
-            state.filter(|_| codes::IS_BUILT && !selective).and_then(|state| Parent::new(tables.key(*parent), state));
+        let packed = state
+            .filter(|_| codes::IS_BUILT && !selective)
+            .and_then(|state| Parent::new(tables.key(*parent), unfolded.buffer, state.len()));
         let end = if let Some(packed) = packed {
             // All that it needs is behind one pointer.
             let mut pusher = Pusher { batch: &mut *batch, tables: &mut *tables, like, packed, spent: 0 };

@@ -88,16 +88,21 @@ impl Records {
         (number < self.wider_from[0] && self.header_len == 0).then_some(number as usize * size_of::<u64>())
     }
 
-    #[inline(never)]
+    #[cfg_attr(any(target_os = "none", built_small), inline(never))]
+    #[cfg_attr(not(any(target_os = "none", built_small)), inline(always))]
     fn wide_key(&self, workspace: &Workspace, number: u32) -> Key {
         let (address, contiguous) = self.block.piece(workspace, self.key_offset(number), size_of::<Key>());
         if !cfg!(target_os = "none") && contiguous == size_of::<Key>() {
             let [low, high]: [u64; 2] = workspace.read(address);
-            return Key(
-                u64::from_le(low),
-                u64::from_le(high) & [0, u32::MAX.into(), u64::MAX][self.key_words(number) - 2],
-            );
+            let mask =
+                |word: usize| u64::from(u32::from(number >= self.wider_from[word]).wrapping_neg()) << (32 * word);
+            return Key(u64::from_le(low), u64::from_le(high) & (mask(0) | mask(1)));
         }
+        self.scattered_key(workspace, number)
+    }
+
+    #[cfg_attr(not(target_os = "none"), cold, inline(never))]
+    fn scattered_key(&self, workspace: &Workspace, number: u32) -> Key {
         self.read_key(number, |offset| workspace.read(self.block.address(workspace, offset)))
     }
 
@@ -107,6 +112,25 @@ impl Records {
         if key.words() > 2 {
             self.wider_from[..key.words() - 2].iter_mut().for_each(|from| *from = self.len.min(*from));
         }
+    }
+
+    /// Writes the record after the last, with a header of zeros.
+    #[cfg_attr(not(target_os = "none"), inline(never))]
+    #[cfg_attr(built_small, optimize(speed))]
+    fn write_row(&mut self, workspace: &mut Workspace, key: Key) -> Result<(), Full> {
+        self.widen_for(key);
+        let start = self.offset(self.len);
+        self.block.reserve(workspace, start + self.row_len())?;
+        let mut write = |offset, word: u32| workspace.write(self.block.address(workspace, offset), word);
+        (0..self.header_len / WORD).for_each(|word| write(start + word * WORD, 0));
+        let (address, contiguous) = self.block.piece(workspace, start + self.header_len, size_of::<Key>());
+        if !cfg!(target_os = "none") && contiguous == size_of::<Key>() {
+            // What lies beyond a shorter key is no record's yet.
+            workspace.write(address, [key.0.to_le(), key.1.to_le()]);
+        } else {
+            self.write_key(self.len, key, |offset, word| workspace.write(self.block.address(workspace, offset), word));
+        }
+        Ok(())
     }
 
     fn row_len(&self) -> usize {
@@ -194,23 +218,24 @@ impl Store {
     /// The state's number, and whether it is new.
     #[cfg_attr(built_small, optimize(speed))]
     pub fn insert(&mut self, workspace: &mut Workspace, key: Key) -> Result<(StateId, bool), Full> {
+        self.insert_inline(workspace, key)
+    }
+
+    #[inline(always)]
+    pub fn insert_inline(&mut self, workspace: &mut Workspace, key: Key) -> Result<(StateId, bool), Full> {
         let (hash, records) = (key.hash(), &mut self.records);
         let vacancy = match self.index.find(workspace, hash, |number| records.key(workspace, number) == key) {
             Ok(number) => return Ok((StateId(number), false)),
             Err(_) if key == Key::NONE => return Err(Full),
             Err(vacancy) => vacancy,
         };
-        records.widen_for(key);
         let number = records.len;
-        if let Some(offset) = records.plain_offset(number) {
-            records.block.reserve(workspace, offset + size_of::<u64>())?;
-            workspace.write(records.block.address(workspace, offset), key.0.to_le());
-        } else {
-            let start = records.offset(number);
-            records.block.reserve(workspace, start + records.row_len())?;
-            let mut write = |offset, word: u32| workspace.write(records.block.address(workspace, offset), word);
-            (0..records.header_len / WORD).for_each(|word| write(start + word * WORD, 0));
-            records.write_key(number, key, write);
+        match records.plain_offset(number).filter(|_| key.1 == 0) {
+            Some(offset) => {
+                records.block.reserve(workspace, offset + size_of::<u64>())?;
+                workspace.write(records.block.address(workspace, offset), key.0.to_le());
+            }
+            None => records.write_row(workspace, key)?,
         }
         self.index.fill(workspace, vacancy, hash, number)?;
         records.len += 1;

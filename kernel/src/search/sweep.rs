@@ -45,7 +45,7 @@ impl Sweep {
         self.paused.is_none() && self.next == self.end
     }
 
-    /// Expands a batch, and has `insert` store each target, given with a guess and its parent, and say whether it is new.
+    /// Expands a batch, and has `insert` store each target, given with its parent, and say whether it is new.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn step<T: Tables>(
         &mut self,
@@ -53,7 +53,7 @@ impl Sweep {
         tables: &mut T,
         (scratch, buffer, batch): (&mut [u8], &mut [u8], &mut Batch),
         spent: &mut u64,
-        mut insert: impl FnMut(&mut T, (Key, StateId), StateId) -> Result<bool, Full>,
+        mut insert: impl FnMut(&mut T, Key, StateId) -> Result<bool, Full>,
     ) -> Result<(), Full> {
         #[cfg(feature = "alloc")]
         if self.can_go_in_bulk(batch) {
@@ -90,7 +90,11 @@ impl Sweep {
             if let Some(hit) = Hit::on(entry, self.level) {
                 self.consider(hit);
             } else if let (Some(state), None, Ok(())) = (target, &self.hit, stored) {
-                match insert(tables, entry.guessed(), entry.parent) {
+                let (key, guess) = entry.guessed();
+                if guess != StateId::ROOT && tables.key(guess) == key {
+                    continue;
+                }
+                match insert(tables, key, entry.parent) {
                     Ok(true) => self.tally.count_state(system, state),
                     known_or_full => stored = known_or_full.map(drop),
                 }

@@ -204,7 +204,7 @@ pub(super) struct Folded {
 /// A state in a buffer, with the numbers of all its nodes. The default is no state.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Unfolded<'a> {
-    buffer: &'a [u8],
+    pub buffer: &'a [u8],
     len: usize,
     /// The default if it is no tree.
     shape: Shape,

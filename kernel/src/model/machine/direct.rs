@@ -109,21 +109,23 @@ impl Machine<'_> {
         let is_full = runner.reduce(&mut pids);
         let origin = Origin::of(runner, state, is_full);
         runner.start_merging(is_full);
+        let is_bare = self.reduction.places.is_empty() && self.program.header.dead.range().is_empty();
         for pid in pids.rev() {
             let process = runner.named(pid);
             let location = &self.program.locations[self.program.location_at(state, process.base) as usize];
             if !location.is_passive {
-                self.direct_edges_of(runner, &origin, (process, location), outlet)?;
+                self.direct_edges_of(runner, (&origin, is_bare), (process, location), outlet)?;
             }
         }
         ControlFlow::Continue(())
     }
 
+    /// `is_bare` when nothing is merged into a step or cleared after it.
     #[inline(always)]
     fn direct_edges_of<'r>(
         &self,
         runner: &mut Runner<'r, '_>,
-        origin: &Origin<'r>,
+        (origin, is_bare): (&Origin<'r>, bool),
         (process, location): (Process, &Location),
         outlet: &mut impl Outlet,
     ) -> ControlFlow<()> {
@@ -171,11 +173,15 @@ impl Machine<'_> {
             }
             taken = Some(choice);
             match exit {
-                Exit::Released(at) if runner.failed.is_none() && runner.len == state.len() && runner.rests_at(at) => {
+                Exit::Released(at)
+                    if runner.failed.is_none() && runner.len == state.len() && (is_bare || runner.rests_at(at)) =>
+                {
                     runner.coverage[transition.statement as usize] = 1;
                     runner.set_location(process.base, at);
-                    runner.reset_dead_variables(process.base, at);
-                    runner.release();
+                    if !is_bare {
+                        runner.reset_dead_variables(process.base, at);
+                        runner.release();
+                    }
                     let effort =
                         2 * core::mem::take(&mut runner.laps) + core::mem::take(&mut runner.work) / WORK_PER_FUEL;
                     outlet.take(&Edge { effort, ..edge_of(choice, transition.statement) }, runner)?;

@@ -88,6 +88,7 @@ impl Runner<'_, '_> {
     }
 
     #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[allow(unused_assignments, reason = "a phrase may end in an instruction with no operands")]
     fn interpret(&mut self, next: &mut usize, process: Process) -> Result<Exit, Error> {
         let code = self.program.code;
         let (mut a, mut top, mut i) = (0i32, self.stack_base, &code[*next]);

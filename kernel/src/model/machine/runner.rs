@@ -28,7 +28,7 @@ pub(super) struct Blame {
 }
 
 pub(super) struct Runner<'a, 'o> {
-    pub program: Program<'a>,
+    pub program: &'a Program<'a>,
     pub machine: &'a Machine<'a>,
     /// A byte for each statement, set once it has run, and then the flag of [`Machine::met_divergence`].
     pub coverage: &'a mut [u8],
@@ -84,7 +84,7 @@ impl<'a> Runner<'a, '_> {
         let (frames, rest) = rest.split_at_mut(header.max_processes as usize);
         let (local_channels, stack) = rest.split_at_mut(machine.local_channel_words());
         Self {
-            program: machine.program,
+            program: &machine.program,
             machine,
             coverage,
             state,
@@ -136,7 +136,7 @@ impl<'a> Runner<'a, '_> {
     /// `GUESS` takes the places that the scratch has from an earlier state, and returns whether they were right.
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn survey<const GUESS: bool>(&mut self, state: &[u8]) -> bool {
-        let (program, mut wrong) = (&self.program, 0);
+        let (program, mut wrong) = (self.program, 0);
         let (mut end, mut listening, mut crowded, mut work) = (program.header.globals_len as usize, 0, 0, 0);
         for frame in &mut self.frames[..state[PROCESS_COUNT].into()] {
             if !GUESS {

@@ -38,10 +38,9 @@ impl Bench<'_> {
         let (Successors { bytes, list }, first) = (&self.successors, self.len);
         let (table, mut rest, mut easy) = (tables.code_table(self.code_table), &**bytes, 0);
         for (&Target { len, is_transient }, candidate) in list.targets().iter().zip(&mut self.candidates[first..]) {
-            let (state, later) = rest.split_at(len as usize);
-            let Some(key) = parent.and_then(|parent| parent.key_of(table, state)) else { break };
+            let Some(key) = parent.and_then(|parent| parent.key_of(table, rest, len as usize)) else { break };
             *candidate = Candidate { key, parent: id, is_transient: is_transient.into() };
-            (rest, easy) = (later, easy + 1);
+            (rest, easy) = (&rest[len as usize..], easy + 1);
         }
         if easy < list.targets().len() {
             return self.add_unfolded(id, &Unfolded::default(), tables);

@@ -96,7 +96,7 @@ impl Sweep {
         tables: &mut T,
         (scratch, buffer, batch): (&mut [u8], &mut [u8], &mut Batch),
         spent: &mut u64,
-        mut insert: impl FnMut(&mut T, (Key, StateId), StateId) -> Result<bool, Full>,
+        mut insert: impl FnMut(&mut T, Key, StateId) -> Result<bool, Full>,
     ) -> Result<(), Full> {
         let Loan { desk, successors, code_table, max_whole_len } = batch.lend();
         let Desk { keys, nodes, candidates, probes } = bytemuck::from_bytes_mut(desk);
@@ -115,7 +115,7 @@ impl Sweep {
         let len = drop_guessed(&mut probes[..len], candidates, tables);
         for probe in &probes[..len] {
             let candidate = &candidates[probe.candidate as usize];
-            let is_new = insert(tables, (candidate.key, StateId::ROOT), candidate.parent)?;
+            let is_new = insert(tables, candidate.key, candidate.parent)?;
             self.tally.states += u64::from(is_new & (candidate.is_transient == 0));
         }
         Ok(())
@@ -135,10 +135,10 @@ impl Sweep {
         while self.next != self.end && bench.successors.list.fuel < STEP_FUEL as u64 {
             let (id, key) = (self.next, tables.key(self.next));
             if let Some(legend) = tables.legend().filter(|_| key.is_packed()) {
-                let state = unpacker.unpack(key, &tables.store().codes, legend);
-                is_plain = list(system, state, scratch, &mut bench.successors);
+                let (bytes, len) = unpacker.unpack(key, &tables.store().codes, legend);
+                is_plain = list(system, &bytes[..len], scratch, &mut bench.successors);
                 if is_plain {
-                    bench.add_packed(id, Parent::new(key, state), tables)?;
+                    bench.add_packed(id, Parent::new(key, bytes, len), tables)?;
                 }
             } else if key != Key::NONE {
                 let unfolded = &tables.unfold(id, buffer);

@@ -187,11 +187,8 @@ impl<'a> Access<'a> {
 
     /// Whether the state is new. The parents of successive calls must not fall.
     #[cfg_attr(not(target_os = "none"), inline(always))]
-    pub fn insert(&mut self, (key, guess): (Key, StateId), parent: StateId) -> Result<bool, Full> {
+    pub fn insert(&mut self, key: Key, parent: StateId) -> Result<bool, Full> {
         let view = self.view;
-        if guess != StateId::ROOT && view.key(guess.0) == key {
-            return Ok(false);
-        }
         let write = || self.write_record(key, parent);
         let (_, is_new) = view.enter(&view.store.index, key.hash(), |row| view.key(row) == key, write).ok_or(Full)?;
         self.spare_states.numbers.start += u32::from(is_new);
