@@ -27,3 +27,17 @@ pub(super) fn hint(address: *const u8) {
     }
     let _ = address;
 }
+
+/// Like [`hint`], and takes the line from other processors' caches. An atomic write would otherwise wait for that.
+#[cfg(feature = "threads")]
+#[inline(always)]
+#[allow(unsafe_code)]
+pub(super) fn hint_to_write(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: `prefetchw` changes no register or memory and never faults. Processors that lack it pass over it.
+    unsafe {
+        core::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    hint(address);
+}

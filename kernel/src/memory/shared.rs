@@ -71,6 +71,11 @@ impl<'a> Shared<'a> {
     pub fn prefetch(&self, address: usize) {
         super::prefetch::hint(self.words.as_ptr().cast::<u8>().wrapping_add(address));
     }
+
+    #[inline(always)]
+    pub fn prefetch_to_write(&self, address: usize) {
+        super::prefetch::hint_to_write(self.words.as_ptr().cast::<u8>().wrapping_add(address));
+    }
 }
 
 #[inline(always)]

@@ -1,7 +1,7 @@
 //! Shares fuel and memory between an exhaustive search and the scouts that may meet a deep bug sooner.
 //!
 //! One scout runs at a time, for a stated amount of fuel, and each round of scouts gets more than the last. They have
-//! one turn in 24 while the exhaustive search advances, and every turn once it is out of memory. Turns are measured in
+//! one turn in 32 while the exhaustive search advances, and every turn once it is out of memory. Turns are measured in
 //! fuel, so the schedule is the same however the caller slices it.
 
 use super::context::{Context, Tally};
@@ -16,7 +16,7 @@ use crate::system::{Engine, Reason};
 const TURN: u64 = if cfg!(fuzzing) { 64 } else { 1 << 16 };
 /// The main search runs alone for this many turns, so that a small model pays nothing for the scouts.
 const HEAD_START: u64 = 32;
-pub(super) const TURNS_PER_SCOUT_TURN: u32 = 24;
+pub(super) const TURNS_PER_SCOUT_TURN: u32 = 32;
 /// The scouts of a round, in order. Only the first can find a cycle.
 const SCOUTS: [Engine; 3] = [Engine::Eda, Engine::AStar, Engine::Dfs];
 /// The turns of each scout in the first round, and the factor from one round to the next.

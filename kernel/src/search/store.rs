@@ -304,6 +304,11 @@ pub(super) trait Tables {
     fn guess(&self, index: &Index, hash: u64) -> Option<u32>;
     fn prefetch(&self, block: &Block, offset: usize);
 
+    /// Says that a state with this hash is likely to be added soon.
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn expect_state(&self, _hash: u64) {}
+
     #[cfg_attr(not(target_os = "none"), inline(always))]
     fn prefetch_bucket(&self, index: &Index, hash: u64) {
         if index.slots > 0 {

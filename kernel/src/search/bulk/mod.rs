@@ -113,6 +113,7 @@ impl Sweep {
         let candidates = &bench.candidates[..bench.len];
         let len = drop_recent(candidates, keys, probes, tables);
         let len = drop_guessed(&mut probes[..len], candidates, tables);
+        probes[..len].iter().for_each(|probe| tables.expect_state(probe.hash));
         for probe in &probes[..len] {
             let candidate = &candidates[probe.candidate as usize];
             let is_new = insert(tables, candidate.key, candidate.parent)?;

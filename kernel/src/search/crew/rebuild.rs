@@ -56,7 +56,7 @@ pub(super) fn grows(store: &mut Store, context: &mut Context, coming: usize, han
 
 #[inline(always)]
 fn enter(view: View, index: &Index, rows: core::ops::Range<u32>, hash: impl Fn(u32) -> Option<u64>) {
-    let prefetch = |&hash: &u64| view.memory.prefetch(view.memory.address(&index.block, index.home(hash)));
+    let prefetch = |&hash: &u64| view.memory.prefetch_to_write(view.memory.address(&index.block, index.home(hash)));
     for first in rows.clone().step_by(AHEAD) {
         let mut hashes = [None; AHEAD];
         for (row, known) in (first..rows.end).zip(&mut hashes) {

@@ -306,4 +306,10 @@ impl Tables for Access<'_> {
     fn prefetch(&self, block: &Block, offset: usize) {
         self.view.memory.prefetch(self.view.memory.address(block, offset));
     }
+
+    #[inline(always)]
+    fn expect_state(&self, hash: u64) {
+        let index = &self.view.store.index;
+        self.view.memory.prefetch_to_write(self.view.memory.address(&index.block, index.home(hash)));
+    }
 }
