@@ -1,5 +1,6 @@
 //! Large searches: compression, threads, bit-state hashing, and the account of an explosion.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gimlet_kernel::search::{Goal, Search, Settings, Statistics};
@@ -186,6 +187,93 @@ fn states_that_outgrow_their_packing_are_still_told_apart() {
         let mut search = Search::new(&Scatter(len), settings(engine, |_| {}), vec![0xA5; 32 << 20]);
         assert_eq!(search.run_on(&Scatter(len), u64::MAX, &threads(count)), Some(Verdict::Holds));
         assert_eq!(search.statistics().states, 40_000);
+    }
+}
+
+/// Has dead ends, states with hundreds of edges, transient states and states of many lengths. It notes the order in
+/// which they are expanded.
+struct Thicket {
+    lens: [usize; 3],
+    bad: Option<u32>,
+    order: Mutex<Vec<u32>>,
+}
+
+impl Thicket {
+    const STATES: u32 = 6000;
+
+    fn state(&self, number: u32) -> Vec<u8> {
+        let mut state = vec![0; self.lens[number as usize / 40 % 3]];
+        let place = 2 + number as usize * 37 % (state.len() - 2);
+        state[place] = (number % 5) as u8;
+        state[..2].copy_from_slice(&(number as u16).to_le_bytes());
+        state
+    }
+
+    fn number(state: &[u8]) -> u32 {
+        u16::from_le_bytes([state[0], state[1]]).into()
+    }
+}
+
+impl TransitionSystem for Thicket {
+    fn max_state_len(&self) -> usize {
+        self.lens[2]
+    }
+
+    fn edges(&self, state: Option<&[u8]>, cursor: &mut Cursor, _: &mut [u8], visit: &mut Visitor) -> Enumeration {
+        let number = state.map(Self::number);
+        assert_eq!(state, number.map(|number| self.state(number)).as_deref(), "a state has come back changed");
+        self.order.lock().unwrap().extend(number);
+        let edges = match number {
+            None => 1,
+            Some(number) if number % 7 == 6 => 0,
+            Some(3000..3050) => 300,
+            Some(number) if number % 97 == 0 => 126 + number % 4,
+            Some(_) => 3,
+        };
+        while cursor.position < edges.into() {
+            let (mut edge, step) = (Edge::new(cursor.position, 0), cursor.position as u32);
+            let next = number.map_or(1, |number| (number + 1 + step * step * 11) % Self::STATES);
+            edge.fault = (Some(next) == self.bad).then(|| Fault::new(Violation::Assertion, 0));
+            cursor.position += 1;
+            if visit(&edge, Some(&self.state(next))).is_break() {
+                return Enumeration::Paused;
+            }
+        }
+        Enumeration::Complete
+    }
+
+    fn is_valid_end(&self, state: &[u8], _: &mut [u8]) -> bool {
+        Some(Self::number(state) + 1) != self.bad
+    }
+
+    fn is_transient(&self, state: &[u8]) -> bool {
+        Self::number(state) % 7 == 3
+    }
+}
+
+#[test]
+fn the_budget_changes_neither_the_order_of_a_breadth_first_search_nor_its_answer() {
+    for (lens, bad) in [[5, 9, 15], [7, 20, 47], [30, 48, 84], [40, 200, 200], [100, 672, 900]]
+        .into_iter()
+        .flat_map(|lens| [None, Some(4321), Some(4200)].map(|bad| (lens, bad)))
+    {
+        // In batches, in bulk, and in bulk with packing.
+        let [first, others @ ..] = [3 << 20, 4 << 20, 32 << 20].map(|memory| {
+            let thicket = Thicket { lens, bad, order: Mutex::default() };
+            let mut search = Search::new(&thicket, settings(Engine::Bfs, |_| {}), vec![0xA5; memory]);
+            let (verdict, Statistics { states, transitions, .. }) =
+                (search.run(&thicket, u64::MAX), search.statistics());
+            let mut order = thicket.order.into_inner().unwrap();
+            order.dedup();
+            (
+                verdict.unwrap(),
+                search.choices().collect::<Vec<_>>(),
+                bad.is_none().then_some((states, transitions, order)),
+            )
+        });
+        assert!(others.iter().all(|other| *other == first), "{lens:?}, {bad:?}");
+        assert_eq!(first.0 == Verdict::Holds, bad.is_none());
+        assert!(first.2.is_none_or(|(states, _, order)| order.len() > 5000 && (4000..order.len()).contains(&(states as usize))));
     }
 }
 

@@ -423,6 +423,11 @@ mod tests {
                 let changed = fold(&parent, &successor, nodes, &mut lookups);
                 assert!(changed != key && lookups <= 2 * (parent.shape.levels as usize + 1));
                 assert_eq!(changed, fold(&Unfolded::default(), &successor, nodes, &mut 0));
+                if len > 15 && parent.is_shallow_and_of(len) {
+                    let padded = [&successor[..], &[0xEE; NODE_LEN]].concat();
+                    let known = |node| nodes.iter().position(|known| *known == node).map(|number| number as u32);
+                    assert_eq!(parent.key_like(&padded, known), Some(changed));
+                }
                 let mut buffer = vec![0; buffer_len(len)];
                 assert_eq!(
                     Unfolded::new(changed, &mut buffer, |number| nodes[number as usize], None).state(),
@@ -447,6 +452,6 @@ mod tests {
         for tops in [[0; 3], [MAX_NODES - 1, 0, 1 << 21], [5, MAX_NODES - 1, 0x1F_FFFF], [MAX_NODES - 1; 3]] {
             assert_eq!(Key::of_tops(tops).tops(), Some(tops));
         }
-        assert_eq!(Key::of_tops([0x1F_FFFF; 3]).0[1], 0);
+        assert_eq!(Key::of_tops([0x1F_FFFF; 3]).1, 0);
     }
 }

@@ -75,6 +75,19 @@ fn a_newer_image_is_refused_unless_what_is_new_is_optional() {
     assert_eq!(refusal(&with_section(owned.bytes(), 200)), None);
 }
 
+#[test]
+fn an_operation_that_firmware_lacks_is_refused_everywhere() {
+    const CODE: u32 = 8;
+    const OPERATIONS: u8 = 51;
+    let owned = compiled("byte n; init { n++ }", Keep::Names);
+    let (_, code) = sections(owned.bytes()).into_iter().find(|(tag, _)| *tag == CODE).unwrap();
+    for (at, op) in code.step_by(16).flat_map(|at| (OPERATIONS..=u8::MAX).map(move |op| (at, op))) {
+        let mut bytes = owned.bytes().to_vec();
+        bytes[at] = op;
+        assert!(refusal(&repaired(bytes)).is_some(), "operation {op} at {at}");
+    }
+}
+
 fn mutate(bytes: &mut [u8], section: Range<usize>, random: &mut Random) {
     let mut below = |bound: usize| random.next_u64() as usize % bound;
     let section = &mut bytes[section];

@@ -23,7 +23,8 @@ use crate::system::{Successors, TargetList, TransitionSystem};
 const STEP_FUEL: usize = if cfg!(fuzzing) { 16 } else { 256 };
 /// The most edges of a step.
 pub(super) const CAPACITY: usize = STEP_FUEL + TargetList::CAPACITY;
-const MIN_BUDGET: usize = 1 << 22;
+/// A smaller budget is better spent on states.
+const MIN_BUDGET: usize = if cfg!(fuzzing) { 1 << 17 } else { 1 << 22 };
 const MAX_DETOUR: u16 = 1024;
 
 /// The memory that it needs. Only what is recent outlives a step.

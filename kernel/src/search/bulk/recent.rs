@@ -9,8 +9,8 @@ use crate::search::dictionary::same;
 use crate::search::store::Tables;
 use crate::search::tree::{Key, Node, hash_node};
 
-const KEYS: usize = 1 << 12;
-const NODES: usize = 1 << 11;
+const KEYS: usize = if cfg!(fuzzing) { 16 } else { 1 << 12 };
+const NODES: usize = if cfg!(fuzzing) { 16 } else { 1 << 11 };
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
@@ -43,9 +43,10 @@ pub(super) struct RecentNodes([Numbered; NODES]);
 impl RecentNodes {
     /// Any bytes may be a node, so an empty slot holds one that belongs in another slot.
     pub fn clear(&mut self) {
-        let [first, second] = [[0; 4], [1; 4]].map(|node| Numbered { node, number: 0 });
-        self.0.fill(first);
-        self.0[slot_of(first.node)] = second;
+        debug_assert!(slot_of([0; 4]) != slot_of([1; 4]));
+        for (index, slot) in self.0.iter_mut().enumerate() {
+            *slot = Numbered { node: [u64::from(index == slot_of([0; 4])); 4], number: 0 };
+        }
     }
 
     /// See [`Tables::number`].
@@ -66,4 +67,19 @@ fn slot_of(node: Node) -> usize {
 fn look_up(slot: &mut Numbered, tables: &mut impl Tables, node: Node) -> Option<u32> {
     *slot = Numbered { node, number: tables.number(node)? };
     Some(slot.number)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cleared_tables_know_nothing() {
+        let (mut keys, mut nodes) = (RecentKeys::zeroed(), RecentNodes::zeroed());
+        keys.clear();
+        nodes.clear();
+        assert!((0..).zip(&nodes.0).all(|(index, slot)| slot_of(slot.node) != index));
+        let empty_state = Key(0, 0);
+        assert_eq!([(); 2].map(|()| keys.repeats(empty_state, empty_state.hash())), [false, true]);
+    }
 }
